@@ -1,0 +1,1 @@
+"""Cellular automata as process networks. `notes/api.md` describes every name here."""

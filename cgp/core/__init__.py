@@ -1,0 +1,1 @@
+"""The values: `Pattern`, `Rule` and `Topology`."""

@@ -1,0 +1,81 @@
+"""Hensel's letters, which name the shapes that a number of the eight neighbours can make."""
+
+from functools import cache
+
+_COMPASS = ("NW", "N", "NE", "W", "E", "SW", "S", "SE")  # the order of a rule's offsets
+_CLOCKWISE = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+
+# One orientation of each shape. Those of five to seven are the negatives of three to one.
+_SHAPES = {
+    1: {"c": "NE", "e": "N"},
+    2: {"a": "N NE", "c": "NE SE", "e": "N E", "i": "N S", "k": "N SE", "n": "NE SW"},
+    3: {
+        "a": "N NE E",
+        "c": "NE SE SW",
+        "e": "N E S",
+        "i": "NW N NE",
+        "j": "N NE W",
+        "k": "N E SW",
+        "n": "N NE SE",
+        "q": "N NE SW",
+        "r": "N NE S",
+        "y": "N SE SW",
+    },
+    4: {
+        "a": "N NE E SE",
+        "c": "NE SE SW NW",
+        "e": "N E S W",
+        "i": "N NE SE S",
+        "j": "N NE S W",
+        "k": "N NE SE W",
+        "n": "NW N NE SE",
+        "q": "N NE E SW",
+        "r": "N NE E S",
+        "t": "NW N NE S",
+        "w": "N NE SW W",
+        "y": "N NE SE SW",
+        "z": "N NE S SW",
+    },
+}
+
+
+def _orientations(shape: str) -> frozenset[int]:
+    """The masks of a shape, turned and mirrored in all eight ways."""
+    hours = [_CLOCKWISE.index(direction) for direction in shape.split()]
+    return frozenset(
+        sum(1 << _COMPASS.index(_CLOCKWISE[(turn + mirror * hour) % 8]) for hour in hours)
+        for turn in (0, 2, 4, 6)
+        for mirror in (1, -1)
+    )
+
+
+@cache
+def shapes(count: int) -> dict[str, frozenset[int]]:
+    """The masks that each letter stands for after the digit `count`."""
+    if count > 4:
+        negatives = shapes(8 - count).items()
+        return {letter: frozenset(255 - mask for mask in masks) for letter, masks in negatives}
+    return {letter: _orientations(shape) for letter, shape in _SHAPES.get(count, {}).items()}
+
+
+def masks_with(count: int, neighbours: int = 8) -> frozenset[int]:
+    """Every mask of `count` live neighbours."""
+    return frozenset(mask for mask in range(1 << neighbours) if mask.bit_count() == count)
+
+
+def spell(masks: frozenset[int]) -> str | None:
+    """The digits and letters for a set of masks; None if it depends on orientation."""
+    spelling = ""
+    for count in range(9):
+        chosen = masks & masks_with(count)
+        if chosen == masks_with(count):
+            spelling += str(count)
+        elif chosen:
+            present = "".join(letter for letter, shape in shapes(count).items() if shape <= chosen)
+            absent = "".join(
+                letter for letter, shape in shapes(count).items() if not shape & chosen
+            )
+            if len(present + absent) < len(shapes(count)):
+                return None
+            spelling += str(count) + min(present, f"-{absent}", key=len)
+    return spelling

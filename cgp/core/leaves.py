@@ -1,0 +1,62 @@
+"""Leaves: squares of 32x32 cells as bit planes, held many to an array.
+
+`leaves[n, p, y]` is row y of leaf n, with bit x of the word holding bit p of that cell's state.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SIDE = 32
+SIDE_BITS = 5
+
+Leaves = NDArray[np.uint32]
+States = NDArray[np.uint8]
+Integers = NDArray[Any]  # int64, or Python integers as objects where those could overflow
+
+
+def planes_for(highest_state: int) -> int:
+    """How many bit planes hold the states up to this one."""
+    return max(1, highest_state.bit_length())
+
+
+def blank(count: int, planes: int) -> Leaves:
+    """So many empty leaves."""
+    return np.zeros((count, planes, SIDE), np.uint32)
+
+
+def with_planes(leaves: Leaves, planes: int) -> Leaves:
+    """The same cells in at least so many planes."""
+    missing = planes - leaves.shape[1]
+    return np.concatenate([leaves, blank(len(leaves), missing)], axis=1) if missing > 0 else leaves
+
+
+def occupied(leaves: Leaves) -> Leaves:
+    """One plane, set wherever the state is not 0: shape (n, 1, 32)."""
+    if leaves.shape[1] == 1:
+        return leaves
+    either: Leaves = np.bitwise_or.reduce(leaves, axis=1, keepdims=True)
+    return either
+
+
+def pack(states: States) -> Leaves:
+    """Cut an array, whose sides are multiples of 32, into leaves, row by row."""
+    rows, columns = (side // SIDE for side in states.shape)
+    planes = planes_for(int(states.max(initial=0)))
+    leaves = np.empty((rows, columns, planes, SIDE), np.uint32)
+    for plane in range(planes):
+        bits = states if planes == 1 else states & (1 << plane)
+        words = np.packbits(bits, axis=1, bitorder="little").view("<u4")
+        leaves[:, :, plane] = words.reshape(rows, SIDE, columns).transpose(0, 2, 1)
+    return leaves.reshape(-1, planes, SIDE)
+
+
+def unpack(leaves: Leaves) -> States:
+    """The states of each leaf's cells: shape (n, 32, 32)."""
+    octets = np.ascontiguousarray(leaves, "<u4").view(np.uint8)
+    bits = np.unpackbits(octets, axis=2, bitorder="little")
+    states = bits[:, 0]
+    for plane in range(1, leaves.shape[1]):
+        states = states | (bits[:, plane] << np.uint8(plane))
+    return states.reshape(-1, SIDE, SIDE)

@@ -1,0 +1,297 @@
+"""`Pattern`: cells in their places, with the rule and grid that they live under."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
+from typing import Any, Self
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from cgp.core import algebra, leaves, raster
+from cgp.core.leaves import States
+from cgp.core.notation import LIFE, parse_rulestring
+from cgp.core.quadtree import Quadtree
+from cgp.core.rule import Rule
+from cgp.core.topology import Box, Cell, Topology
+from cgp.support.errors import CGPError, whole_number
+
+_CELLS_AT_A_TIME = 1 << 16
+_WIDEST_TEXT_PICTURE = 1000
+
+
+@frozen(eq=False, repr=False)
+class Pattern:
+    """An immutable world at one generation. x grows right and y grows down.
+
+    Two patterns are equal when they have the same cells, in the same states and places.
+    Operations keep the rule, grid, generation, name and comments of the left-hand pattern.
+
+    A pattern with no position of its own has the size of its box in `floating`. It starts at
+    (0, 0) on the plane, and that box is centred on the first bounded grid that it is given.
+    """
+
+    tree: Quadtree = field(factory=Quadtree.empty)
+    rule: Rule = LIFE
+    topology: Topology = field(factory=Topology)
+    generation: int = 0
+    name: str = ""
+    comments: tuple[str, ...] = ()
+    floating: tuple[int, int] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if 1 << self.tree.leaves.shape[1] > self.rule.states:
+            highest = int(leaves.unpack(self.tree.leaves).max())
+            if highest >= self.rule.states:
+                raise CGPError(
+                    f"The pattern has cells in state {highest}, but the rule {self.rule} has only"
+                    f" states 0 to {self.rule.states - 1}."
+                )
+        if self.topology.bounded and self.bbox:
+            x, y, width, height = self.bbox
+            if (x, y) not in self.topology or (x + width - 1, y + height - 1) not in self.topology:
+                raise CGPError(
+                    f"There are live cells outside the grid ':{self.topology}', whose corner is"
+                    f" {self.topology.box[:2]}: the pattern is {width}x{height}, from ({x}, {y})."
+                    " Use a larger grid, or shift or crop the pattern."
+                )
+
+    @classmethod
+    def from_cells(
+        cls, cells: Iterable[Cell] | Mapping[Cell, int], rule: Rule | str = LIFE
+    ) -> Self:
+        """A pattern of live (x, y) cells, or of a mapping from cells to their states."""
+        return cls(_tree_of(cells), *_rule_and_grid(rule, Topology()))
+
+    @classmethod
+    def from_array(cls, array: ArrayLike, rule: Rule | str = LIFE) -> Self:
+        """A pattern of an array of states, indexed [y, x]. A bounded grid centres it."""
+        states = _states_of(array)
+        if states.ndim != 2:
+            raise CGPError(f"A pattern needs an array of 2 dimensions, not {states.ndim}.")
+        height, width = states.shape
+        parsed, grid = _rule_and_grid(rule, Topology())
+        return cls(raster.from_array(states), parsed, floating=(width, height)).with_topology(grid)
+
+    @classmethod
+    def soup(
+        cls, width: int, height: int, density: float = 0.375, seed: int = 0, rule: Rule | str = LIFE
+    ) -> Self:
+        """Random cells. The same arguments always give the same ones."""
+        width, height = whole_number(width, "A width", 1), whole_number(height, "A height", 1)
+        if not 0 <= density <= 1:
+            raise CGPError(f"The density must be from 0 to 1, not {density}.")
+        states = raster.to_array(Quadtree.empty(), Box(0, 0, width, height))
+        generator = np.random.default_rng(whole_number(seed, "The seed", 0))
+        for top in range(0, height, 64):  # in bands, because random numbers are large
+            band = states[top : top + 64]
+            band[:] = generator.random(band.shape, np.float32) < density
+        return evolve(cls.from_array(states, rule), name=f"soup {width}x{height}")
+
+    @property
+    def population(self) -> int:
+        """How many cells are not dead."""
+        return self.tree.population
+
+    @property
+    def bbox(self) -> Box | None:
+        """The smallest (x, y, width, height) round the cells; None if there are none."""
+        return self.tree.bbox
+
+    @property
+    def rulestring(self) -> str:
+        """The rule and the grid in Golly's notation: "B3/S23:T64,64"."""
+        return f"{self.rule}:{self.topology}" if self.topology.bounded else str(self.rule)
+
+    def cells(self) -> Iterator[Cell]:
+        """The (x, y) of each cell that is not dead, lazily and in no particular order."""
+        return (cell for cell, _ in self.items())
+
+    def items(self) -> Iterator[tuple[Cell, int]]:
+        """The same cells, each with its state."""
+        for part in self.tree.parts(_CELLS_AT_A_TIME):
+            xs, ys, states, left, top = raster.to_points(self.tree, part)
+            for x, y, state in zip(xs.tolist(), ys.tolist(), states.tolist(), strict=True):
+                yield (left + x, top + y), state
+
+    def __getitem__(self, cell: Cell) -> int:
+        """The state of one cell: `pattern[x, y]`."""
+        return int(self.to_array((*cell, 1, 1))[0, 0])
+
+    def __contains__(self, cell: Cell) -> bool:
+        return self[cell] != 0
+
+    def __iter__(self) -> Iterator[Cell]:
+        return self.cells()
+
+    def to_array(self, box: tuple[int, int, int, int] | None = None) -> States:
+        """The states in `box`, indexed [y, x]: by default the whole of a finite grid, and
+        otherwise the bounding box."""
+        whole = self.topology.box if self.topology.finite else self.bbox
+        return raster.to_array(self.tree, _box_of(box or whole or (0, 0, 0, 0)))
+
+    def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
+        """A picture of `box`, indexed [y, x], at a cost that follows the picture's size.
+
+        At zoom 0 it holds states. Above that, each element holds the share (0 to 1) of a square
+        of 2^zoom cells each way that is not dead.
+        """
+        return raster.densities(self.tree, _box_of(box), zoom) if zoom else self.to_array(box)
+
+    def with_rule(self, rule: Rule | str) -> Self:
+        """The same cells under another rule. The grid stays, unless the rule string names one."""
+        parsed, grid = _rule_and_grid(rule, self.topology)
+        return evolve(self, rule=parsed).with_topology(grid)
+
+    def with_topology(self, topology: Topology | str) -> Self:
+        """The same cells on another grid. "P0,0" is the infinite plane."""
+        grid = Topology.parse(topology) if isinstance(topology, str) else topology
+        if not (self.floating and grid.bounded):
+            return evolve(self, topology=grid)
+        width, height = self.floating
+        return evolve(self.shift(-(width // 2), -(height // 2)), topology=grid)
+
+    def with_states(self, changes: Mapping[Cell, int]) -> Self:
+        """This pattern with some cells set to the given states."""
+        cleared = algebra.merged(self.tree, _tree_of(list(changes)), algebra.without)
+        return self.with_tree(algebra.merged(cleared, _tree_of(changes), algebra.overlay))
+
+    def with_tree(self, tree: Quadtree, generations_later: int = 0) -> Self:
+        """Other cells in the same world."""
+        generation = self.generation + generations_later
+        return evolve(self, tree=tree, generation=generation, floating=None)
+
+    def with_cells(
+        self, cells: Iterable[Cell] | Mapping[Cell, int], generations_later: int = 0
+    ) -> Self:
+        """Other cells in the same world, given as for `from_cells`."""
+        return self.with_tree(_tree_of(cells), generations_later)
+
+    def shift(self, dx: int, dy: int) -> Self:
+        """Move right by dx and down by dy."""
+        x, y = self.tree.x + whole_number(dx, "dx"), self.tree.y + whole_number(dy, "dy")
+        return self.with_tree(evolve(self.tree, x=x, y=y))
+
+    def rotate(self, quarter_turns: int = 1) -> Self:
+        """Turn clockwise. The corner of the bounding box stays where it is."""
+        tree = self.tree
+        for _ in range(whole_number(quarter_turns, "The number of quarter turns") % 4):
+            tree = algebra.transposed(algebra.flipped(tree))
+        return self._in_place(tree)
+
+    def flip(self, axis: str = "x") -> Self:
+        """Swap left and right ("x") or top and bottom ("y"), within the bounding box."""
+        if axis not in ("x", "y"):
+            raise CGPError(f"The axis must be 'x' or 'y', not {axis!r}.")
+        if axis == "y":
+            return self._in_place(algebra.flipped(self.tree))
+        return self._in_place(algebra.transposed(algebra.flipped(algebra.transposed(self.tree))))
+
+    def _in_place(self, tree: Quadtree) -> Self:
+        if not (self.bbox and tree.bbox):
+            return self
+        x, y = tree.x + self.bbox.x - tree.bbox.x, tree.y + self.bbox.y - tree.bbox.y
+        floating = self.floating and (self.bbox.x + tree.bbox.width, self.bbox.y + tree.bbox.height)
+        return evolve(self, tree=evolve(tree, x=x, y=y), floating=floating)
+
+    def crop(self, box: tuple[int, int, int, int]) -> Self:
+        """Only the cells inside (x, y, width, height)."""
+        return self.with_tree(algebra.cropped(self.tree, _box_of(box)))
+
+    def union(self, other: "Pattern") -> Self:
+        """The cells of both (also `|`). Where they meet, the other's state wins."""
+        return self.with_tree(algebra.merged(self.tree, other.tree, algebra.overlay))
+
+    def difference(self, other: "Pattern") -> Self:
+        """The cells that the other does not have (also `-`)."""
+        return self.with_tree(algebra.merged(self.tree, other.tree, algebra.without))
+
+    def intersection(self, other: "Pattern") -> Self:
+        """The cells that the other has too (also `&`)."""
+        return self.with_tree(algebra.merged(self.tree, other.tree, algebra.within))
+
+    __or__, __sub__, __and__ = union, difference, intersection
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            algebra.equal(self.tree, other.tree) if isinstance(other, Pattern) else NotImplemented
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.population, self.bbox))
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        return (
+            f"<Pattern{name}: {self.population:,} cells in {self.bbox and tuple(self.bbox)},"
+            f" {self.rulestring}, generation {self.generation:,}>"
+        )
+
+    def __str__(self) -> str:
+        """The bounding box as rows of "." (dead), "O" (alive) and "o" (dying)."""
+        if not self.bbox:
+            return ""
+        if max(self.bbox.width, self.bbox.height) > _WIDEST_TEXT_PICTURE:
+            return repr(self)
+        rows = np.array(list(".Oo"))[np.minimum(self.to_array(self.bbox), 2)]
+        return "\n".join("".join(row) for row in rows)
+
+    def _repr_png_(self) -> bytes:
+        """The picture that a notebook shows."""
+        from PIL import Image
+
+        x, y, width, height = self.bbox or (0, 0, 1, 1)
+        zoom = (max(width, height) >> 9).bit_length()
+        across, down = (width >> zoom) + 3, (height >> zoom) + 3
+        seen = self.window((x - (1 << zoom), y - (1 << zoom), across << zoom, down << zoom), zoom)
+        ink = np.where(seen > 0, 0.3 + 0.7 * (seen / (seen.max() or 1) if zoom else seen == 1), 0)
+        image = Image.fromarray((255 - 235 * ink).astype(np.uint8))
+        scale = min(12, max(1, 520 // max(across, down)))
+        file = BytesIO()
+        image.resize((across * scale, down * scale), Image.Resampling.NEAREST).save(file, "PNG")
+        return file.getvalue()
+
+
+def _rule_and_grid(rule: Rule | str, default: Topology) -> tuple[Rule, Topology]:
+    if isinstance(rule, Rule):
+        return rule, default
+    parsed, grid = parse_rulestring(str(rule))
+    return parsed, grid or default
+
+
+def cell_of(cell: Any) -> Cell:
+    """Check that something is an (x, y) pair, and return it as Python integers."""
+    try:
+        x, y = cell
+    except (TypeError, ValueError):
+        raise CGPError(f"A cell is an (x, y) pair, not {cell!r}.") from None
+    if type(x) is int and type(y) is int:
+        return x, y
+    return whole_number(x, "A coordinate"), whole_number(y, "A coordinate")
+
+
+def _tree_of(cells: Iterable[Cell] | Mapping[Cell, int]) -> Quadtree:
+    places = [cell_of(cell) for cell in cells]
+    states = _states_of(list(cells.values()) if isinstance(cells, Mapping) else [1] * len(places))
+    xs, ys = raster.integers([x for x, _ in places]), raster.integers([y for _, y in places])
+    return raster.from_points(raster.Points(xs, ys, states))
+
+
+def _states_of(values: ArrayLike) -> States:
+    problem = "States are whole numbers from 0 to 255, in rows of equal length."
+    try:
+        given = np.asarray(values)
+        with np.errstate(invalid="ignore"):
+            states = given.astype(np.uint8, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        raise CGPError(problem) from None
+    if given.dtype not in (np.uint8, np.bool_) and (states != given).any():
+        raise CGPError(problem)
+    return states
+
+
+def _box_of(box: tuple[int, int, int, int]) -> Box:
+    if len(box) != 4:
+        raise CGPError(f"A box is (x, y, width, height), not {box!r}.")
+    width, height = whole_number(box[2], "A width", 0), whole_number(box[3], "A height", 0)
+    return Box(*cell_of(box[:2]), width, height)

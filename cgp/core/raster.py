@@ -1,0 +1,129 @@
+"""Quadtrees to and from arrays and lists of points."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgp.core import leaves as leaf
+from cgp.core.leaves import SIDE, SIDE_BITS, Integers, States
+from cgp.core.quadtree import MAX_BLOCKS, Quadtree
+from cgp.core.topology import Box
+from cgp.support.errors import LimitError
+
+MAX_ARRAY_CELLS = 1 << 30
+
+
+class Points(NamedTuple):
+    """Cells as arrays: cell i is at (x + xs[i], y + ys[i])."""
+
+    xs: Integers
+    ys: Integers
+    states: States
+    x: int = 0
+    y: int = 0
+
+
+def integers(values: list[int]) -> Integers:
+    """An array that holds these numbers exactly, with room to subtract any two."""
+    small = not values or -(1 << 61) < min(values) <= max(values) < 1 << 61
+    return np.array(values, np.int64 if small else object)
+
+
+def from_points(points: Points) -> Quadtree:
+    """The tree of these cells. A place may come twice only with the same state."""
+    xs, ys, states, x, y = points
+    if not len(xs):
+        return Quadtree.empty()
+    left, top = int(xs.min()) >> SIDE_BITS, int(ys.min()) >> SIDE_BITS
+    columns, rows = (xs >> SIDE_BITS) - left, (ys >> SIDE_BITS) - top
+    across = int(columns.max()) + 1
+    if across * (int(rows.max()) + 1) >= 1 << 62:
+        columns, rows = columns.astype(object), rows.astype(object)
+    places, which = np.unique(rows * across + columns, return_inverse=True)
+    if len(places) > MAX_BLOCKS:
+        raise LimitError(f"The cells are spread over more than {MAX_BLOCKS:,} squares of 32x32.")
+    leaves = leaf.blank(len(places), leaf.planes_for(int(states.max())))
+    bits = np.uint32(1) << (xs & (SIDE - 1)).astype(np.uint32)
+    lines = (ys & (SIDE - 1)).astype(np.intp)
+    for plane in range(leaves.shape[1]):
+        np.bitwise_or.at(leaves[:, plane], (which, lines), bits * (states >> plane & 1))
+    corner = x + left * SIDE, y + top * SIDE
+    return Quadtree.from_leaves(places % across, places // across, leaves, *corner)
+
+
+def to_points(tree: Quadtree, box: Box | None = None) -> Points:
+    """The cells of the leaves that touch `box`, in no particular order."""
+    columns, rows, nodes, x, y = tree.blocks(box)
+    if len(nodes) and max(columns.max(), rows.max()) >= 1 << 56:
+        columns, rows = columns.astype(object), rows.astype(object)
+    states = leaf.unpack(tree.leaves[nodes]).ravel()
+    filled = np.flatnonzero(states.view(bool) if tree.leaves.shape[1] == 1 else states)
+    which, line, bit = filled >> 2 * SIDE_BITS, filled >> SIDE_BITS & SIDE - 1, filled & SIDE - 1
+    return Points(columns[which] * SIDE + bit, rows[which] * SIDE + line, states[filled], x, y)
+
+
+def from_array(states: States, x: int = 0, y: int = 0) -> Quadtree:
+    """The tree of an array indexed [y, x] whose first cell is at (x, y)."""
+    height, width = states.shape
+    if not states.size:
+        return Quadtree.empty()
+    if height % SIDE or width % SIDE:
+        padded = np.zeros((height + -height % SIDE, width + -width % SIDE), np.uint8)
+        padded[:height, :width] = states
+        states = padded
+    leaves = leaf.pack(np.ascontiguousarray(states))
+    rows, columns = np.divmod(np.arange(len(leaves)), states.shape[1] // SIDE)
+    return Quadtree.from_leaves(columns, rows, leaves, x, y)
+
+
+def to_array(tree: Quadtree, box: Box) -> States:
+    """The states of the cells in `box`, indexed [y, x]."""
+    if (box.width + SIDE) * (box.height + SIDE) > MAX_ARRAY_CELLS * 1.01:
+        raise LimitError(
+            f"A box of {box.width:,} by {box.height:,} cells is too large for an array"
+            f" (the limit is {MAX_ARRAY_CELLS:,} cells). Crop it, or use a zoomed-out window."
+        )
+    columns, rows, nodes, x, y = tree.blocks(box)
+    return _mosaic(
+        leaf.unpack(tree.leaves[nodes]), columns, rows, box._replace(x=box.x - x, y=box.y - y)
+    )
+
+
+def _mosaic(squares: NDArray[Any], columns: Integers, rows: Integers, box: Box) -> NDArray[Any]:
+    """Lay equal squares out on a grid from (0, 0), and cut out `box`."""
+    if not len(squares):
+        return np.zeros((box.height, box.width), squares.dtype)
+    side = squares.shape[1]
+    (first_column, left), (first_row, top) = divmod(box.x, side), divmod(box.y, side)
+    across, down = (left + box.width) // side + 1, (top + box.height) // side + 1
+    whole = np.zeros((down, side, across, side), squares.dtype)
+    whole[rows - first_row, :, columns - first_column] = squares
+    cut = whole.reshape(down * side, across * side)[top : top + box.height, left : left + box.width]
+    return np.ascontiguousarray(cut)
+
+
+def densities(tree: Quadtree, box: Box, zoom: int) -> NDArray[np.float32]:
+    """The share of cells that are not dead in each square of 2^zoom cells of `box`, whose sides
+    are multiples of that.
+
+    The squares are the tree's own, so the picture may lie up to one square from its true
+    place. In return the cost follows the size of the picture and not that of the pattern.
+    """
+    width, height = box.width >> zoom, box.height >> zoom
+    level = min(max(zoom - SIDE_BITS, 0), tree.depth)
+    x, y = (box.x - tree.x) >> zoom << zoom, (box.y - tree.y) >> zoom << zoom
+    aligned = box._replace(x=tree.x + x, y=tree.y + y)
+    columns, rows, nodes, left, top = tree.blocks(aligned, level)
+    if zoom >= SIDE_BITS:
+        shares = (
+            tree.populations[level][nodes] / (1 << 2 * zoom if zoom > 30 else 4.0**zoom)
+        ).astype(np.float32)
+        squares = np.maximum(shares, np.finfo(np.float32).tiny).reshape(-1, 1, 1)
+    else:
+        size, each_way = 1 << zoom, SIDE >> zoom
+        words = leaf.occupied(tree.leaves[nodes]).reshape(-1, each_way, size, 1)
+        masks = np.uint32((1 << size) - 1) << np.arange(0, SIDE, size, dtype=np.uint32)
+        squares = np.bitwise_count(words & masks).sum(axis=2, dtype=np.float32) / size**2
+    window = Box((aligned.x - left) >> zoom, (aligned.y - top) >> zoom, width, height)
+    return _mosaic(squares, columns, rows, window)

@@ -1,0 +1,1 @@
+"""Plumbing that every layer shares: errors, safe text, atomic saves, the trio bridge."""

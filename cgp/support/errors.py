@@ -1,0 +1,52 @@
+"""The errors that a user can cause. Each message names the cause and, if it can, a way out."""
+
+from collections.abc import Iterable
+
+
+class CGPError(Exception):
+    """The base of every error that a user can cause."""
+
+
+class RuleError(CGPError):
+    """A rule or a grid is misspelt or impossible."""
+
+
+class FormatError(CGPError):
+    """A pattern cannot be read, or cannot be written in the format asked for."""
+
+
+class LimitError(CGPError):
+    """A job is past a stated limit."""
+
+
+class EngineError(CGPError):
+    """An engine is unknown, or cannot do what was asked of it."""
+
+
+class TaskError(CGPError):
+    """A task kept failing, however often it was restarted."""
+
+
+class ClosedError(CGPError):
+    """A world or a network was used after its block was left."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Return " Did you mean ...?" if one of `choices` is close to `word`, or else ""."""
+    from difflib import get_close_matches
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean '{by_lower_case[matches[0]]}'?" if matches else ""
+
+
+def whole_number(value: object, what: str, least: int | None = None) -> int:
+    """Return `value` as a Python integer, or say what is wrong with it."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not hasattr(value, "__index__"):
+        raise CGPError(f"{what} must be a whole number, not {value!r}.")
+    number: int = value.__index__()
+    if least is not None and number < least:
+        raise CGPError(f"{what} must be {least} or more, not {number}.")
+    return number

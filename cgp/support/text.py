@@ -1,0 +1,11 @@
+"""Keeps users' text as text on a terminal."""
+
+
+def printable(text: str) -> str:
+    """Replace the characters that a terminal would obey, such as escape codes, with spaces."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def quoted(text: str, longest: int = 60) -> str:
+    """Return `text` in quotes, safe and short enough for an error message."""
+    return f"'{printable(text[:longest])}{'...' if len(text) > longest else ''}'"

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder of public files that are too large, or not ours, to keep in the repository."""
+    folder = os.environ.get("CGP_TEST_DATA")
+    if not folder:
+        pytest.skip("CGP_TEST_DATA does not name the folder with lifewiki.tar.gz")
+    return Path(folder)

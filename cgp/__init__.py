@@ -1,1 +1,82 @@
-"""Cellular automata as process networks. `notes/api.md` describes every name here."""
+"""Cellular automata as process networks. `notes/api.md` describes every name here.
+
+Each name is imported when it is first used, so that a short command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cgp.analysis.census import Census, census
+    from cgp.analysis.info import Info, info
+    from cgp.core.notation import parse_rule
+    from cgp.core.pattern import Pattern
+    from cgp.core.rule import Rule
+    from cgp.core.topology import Box, Topology
+    from cgp.engines.base import Engine
+    from cgp.engines.procedures import cell_procedure
+    from cgp.engines.running import Outcome, run, run_reporting
+    from cgp.engines.subscription import Frame
+    from cgp.engines.world import World, open_world
+    from cgp.formats.builtin import BUILT_IN
+    from cgp.formats.reading import load, parse
+    from cgp.network.composition import compose
+    from cgp.network.faults import LOST
+    from cgp.network.host import TaskInfo
+    from cgp.network.monitor import Event, Statistics, Trace
+    from cgp.network.network import Network, open_network
+    from cgp.network.procedure import CGP, Context
+    from cgp.network.settings import Settings
+    from cgp.network.wiring import MOORE, Wiring
+    from cgp.saving import save, to_text
+    from cgp.support.errors import (
+        CGPError,
+        ClosedError,
+        EngineError,
+        FormatError,
+        LimitError,
+        RuleError,
+        TaskError,
+    )
+
+_NAMES_IN = {
+    "analysis.census": "Census census",
+    "analysis.info": "Info info",
+    "core.notation": "parse_rule",
+    "core.pattern": "Pattern",
+    "core.rule": "Rule",
+    "core.topology": "Box Topology",
+    "engines.base": "Engine",
+    "engines.procedures": "cell_procedure",
+    "engines.running": "Outcome run run_reporting",
+    "engines.subscription": "Frame",
+    "engines.world": "World open_world",
+    "formats.builtin": "BUILT_IN",
+    "formats.reading": "load parse",
+    "network.composition": "compose",
+    "network.faults": "LOST",
+    "network.host": "TaskInfo",
+    "network.monitor": "Event Statistics Trace",
+    "network.network": "Network open_network",
+    "network.procedure": "CGP Context",
+    "network.settings": "Settings",
+    "network.wiring": "MOORE Wiring",
+    "saving": "save to_text",
+    "support.errors": "CGPError ClosedError EngineError FormatError LimitError RuleError TaskError",
+}
+_HOME_OF = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
+_SUBPACKAGES = ("testing", "view")
+
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"cgp.{name}")
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'cgp' has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(f"cgp.{_HOME_OF[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBPACKAGES]

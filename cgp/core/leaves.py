@@ -59,4 +59,4 @@ def unpack(leaves: Leaves) -> States:
     states = bits[:, 0]
     for plane in range(1, leaves.shape[1]):
         states = states | (bits[:, plane] << np.uint8(plane))
-    return states.reshape(-1, SIDE, SIDE)
+    return states.reshape(-1, leaves.shape[2], SIDE)

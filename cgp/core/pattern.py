@@ -25,7 +25,7 @@ class Pattern:
     """An immutable world at one generation. x grows right and y grows down.
 
     Two patterns are equal when they have the same cells, in the same states and places.
-    Operations keep the rule, grid, generation, name and comments of the left-hand pattern.
+    Operations keep the rule, grid, generation, name, author and comments of the left-hand pattern.
 
     A pattern with no position of its own has the size of its box in `floating`. It starts at
     (0, 0) on the plane, and that box is centred on the first bounded grid that it is given.
@@ -36,6 +36,7 @@ class Pattern:
     topology: Topology = field(factory=Topology)
     generation: int = 0
     name: str = ""
+    author: str = ""
     comments: tuple[str, ...] = ()
     floating: tuple[int, int] | None = None
 
@@ -103,6 +104,11 @@ class Pattern:
         """The rule and the grid in Golly's notation: "B3/S23:T64,64"."""
         return f"{self.rule}:{self.topology}" if self.topology.bounded else str(self.rule)
 
+    @property
+    def is_life(self) -> bool:
+        """Whether it lives under Conway's rule, on the infinite plane."""
+        return self.rule == LIFE and not self.topology.bounded
+
     def cells(self) -> Iterator[Cell]:
         """The (x, y) of each cell that is not dead, lazily and in no particular order."""
         return (cell for cell, _ in self.items())
@@ -128,7 +134,7 @@ class Pattern:
         """The states in `box`, indexed [y, x]: by default the whole of a finite grid, and
         otherwise the bounding box."""
         whole = self.topology.box if self.topology.finite else self.bbox
-        return raster.to_array(self.tree, _box_of(box or whole or (0, 0, 0, 0)))
+        return raster.to_array(self.tree, box_of(box or whole or (0, 0, 0, 0)))
 
     def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
         """A picture of `box`, indexed [y, x], at a cost that follows the picture's size.
@@ -136,7 +142,7 @@ class Pattern:
         At zoom 0 it holds states. Above that, each element holds the share (0 to 1) of a square
         of 2^zoom cells each way that is not dead.
         """
-        return raster.densities(self.tree, _box_of(box), zoom) if zoom else self.to_array(box)
+        return raster.densities(self.tree, box_of(box), zoom) if zoom else self.to_array(box)
 
     def with_rule(self, rule: Rule | str) -> Self:
         """The same cells under another rule. The grid stays, unless the rule string names one."""
@@ -196,7 +202,7 @@ class Pattern:
 
     def crop(self, box: tuple[int, int, int, int]) -> Self:
         """Only the cells inside (x, y, width, height)."""
-        return self.with_tree(algebra.cropped(self.tree, _box_of(box)))
+        return self.with_tree(algebra.cropped(self.tree, box_of(box)))
 
     def union(self, other: "Pattern") -> Self:
         """The cells of both (also `|`). Where they meet, the other's state wins."""
@@ -290,7 +296,8 @@ def _states_of(values: ArrayLike) -> States:
     return states
 
 
-def _box_of(box: tuple[int, int, int, int]) -> Box:
+def box_of(box: tuple[int, int, int, int]) -> Box:
+    """Check that something is (x, y, width, height)."""
     if len(box) != 4:
         raise CGPError(f"A box is (x, y, width, height), not {box!r}.")
     width, height = whole_number(box[2], "A width", 0), whole_number(box[3], "A height", 0)

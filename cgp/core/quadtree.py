@@ -18,7 +18,7 @@ from cgp.core.topology import Box
 from cgp.support.errors import LimitError
 
 MAX_DEPTH = 4096
-MAX_BLOCKS = 1 << 22  # of 128 bytes each, when they are leaves
+MAX_BLOCKS = 1 << 21  # of 128 bytes each, when they are leaves
 
 Nodes = NDArray[np.int32]
 
@@ -58,10 +58,17 @@ class Quadtree:
 
     @classmethod
     def from_nodes(
-        cls, leaves: Leaves, levels: Sequence[Nodes], root: int, x: int = 0, y: int = 0
+        cls,
+        leaves: Leaves,
+        levels: Sequence[Nodes],
+        root: int,
+        x: int = 0,
+        y: int = 0,
+        *,
+        shrink: bool = True,
     ) -> Self:
         """Tidy up any tree in this layout, which may hold duplicates, unused nodes, and empty
-        squares anywhere."""
+        squares anywhere. Unless told not to, shrink the root to the least node with all cells."""
         _check_depth(len(levels))
         used = np.array([root])
         kept: list[Nodes] = []
@@ -73,7 +80,8 @@ class Quadtree:
         for nodes in reversed(kept):
             nodes, renamed = intern(renamed[nodes])
             tidy.append(nodes)
-        return cls(leaves, tuple(tidy), x, y)._shrunk()
+        tree = cls(leaves, tuple(tidy), x, y)
+        return tree._shrunk() if shrink else tree
 
     @classmethod
     def from_leaves(
@@ -222,7 +230,8 @@ def intern(rows: Integers) -> tuple[Integers, Nodes]:
     for attempt in count(1):
         seeds = np.arange(attempt, attempt + rows.shape[1], dtype=np.uint64) * _GOLDEN
         multipliers = (seeds ^ seeds >> 29) * _GOLDEN | 1
-        hashes, index = np.unique(rows.astype(np.uint64) @ multipliers, return_inverse=True)
+        sums = np.einsum("ij,j->i", rows, multipliers, dtype=np.uint64, casting="unsafe")
+        hashes, index = np.unique(sums, return_inverse=True)
         distinct = np.empty((len(hashes), rows.shape[1]), rows.dtype)
         distinct[index] = rows
         if (distinct[index] == rows).all():

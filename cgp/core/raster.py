@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp.core import leaves as leaf
-from cgp.core.leaves import SIDE, SIDE_BITS, Integers, States
+from cgp.core.leaves import SIDE, SIDE_BITS, Integers, Leaves, States
 from cgp.core.quadtree import MAX_BLOCKS, Quadtree
 from cgp.core.topology import Box
 from cgp.support.errors import LimitError
@@ -24,6 +24,16 @@ class Points(NamedTuple):
     y: int = 0
 
 
+class Words(NamedTuple):
+    """Cells 32 at a time: `planes[i]` holds those from (x + 32 * columns[i], y + ys[i]) on."""
+
+    columns: Integers
+    ys: Integers
+    planes: Leaves
+    x: int = 0
+    y: int = 0
+
+
 def integers(values: list[int]) -> Integers:
     """An array that holds these numbers exactly, with room to subtract any two."""
     small = not values or -(1 << 61) < min(values) <= max(values) < 1 << 61
@@ -33,23 +43,52 @@ def integers(values: list[int]) -> Integers:
 def from_points(points: Points) -> Quadtree:
     """The tree of these cells. A place may come twice only with the same state."""
     xs, ys, states, x, y = points
-    if not len(xs):
+    bits = np.uint32(1) << (xs & (SIDE - 1)).astype(np.uint32)
+    return from_words(Words(xs >> SIDE_BITS, ys, in_planes(bits, states), x, y))
+
+
+def in_planes(bits: Leaves, states: States) -> Leaves:
+    """Words, shape (n, planes), that give the cells marked in each of `bits` its state."""
+    planes = np.arange(leaf.planes_for(int(states.max(initial=0))), dtype=np.uint8)
+    words: Leaves = bits[:, None] * (states[:, None] >> planes & 1)
+    return words
+
+
+def from_words(words: Words) -> Quadtree:
+    """The tree of these words. Those in the same place are combined."""
+    columns, ys, planes, x, y = words
+    if not len(ys):
         return Quadtree.empty()
-    left, top = int(xs.min()) >> SIDE_BITS, int(ys.min()) >> SIDE_BITS
-    columns, rows = (xs >> SIDE_BITS) - left, (ys >> SIDE_BITS) - top
+    left, top = int(columns.min()), int(ys.min()) >> SIDE_BITS
+    columns, rows = columns - left, (ys >> SIDE_BITS) - top
     across = int(columns.max()) + 1
     if across * (int(rows.max()) + 1) >= 1 << 62:
         columns, rows = columns.astype(object), rows.astype(object)
     places, which = np.unique(rows * across + columns, return_inverse=True)
-    if len(places) > MAX_BLOCKS:
-        raise LimitError(f"The cells are spread over more than {MAX_BLOCKS:,} squares of 32x32.")
-    leaves = leaf.blank(len(places), leaf.planes_for(int(states.max())))
-    bits = np.uint32(1) << (xs & (SIDE - 1)).astype(np.uint32)
-    lines = (ys & (SIDE - 1)).astype(np.intp)
-    for plane in range(leaves.shape[1]):
-        np.bitwise_or.at(leaves[:, plane], (which, lines), bits * (states >> plane & 1))
+    if len(places) * planes.shape[1] > MAX_BLOCKS:
+        raise LimitError(
+            f"The cells are spread over more than {MAX_BLOCKS // planes.shape[1]:,} squares of"
+            " 32x32, which is the limit."
+        )
+    leaves = leaf.blank(len(places), planes.shape[1])
+    lines = which * leaves[0].size + (ys & (SIDE - 1)).astype(np.intp)
+    for plane in range(planes.shape[1]):
+        np.bitwise_or.at(leaves.reshape(-1), lines + plane * SIDE, planes[:, plane])
     corner = x + left * SIDE, y + top * SIDE
     return Quadtree.from_leaves(places % across, places // across, leaves, *corner)
+
+
+def to_words(tree: Quadtree) -> Words:
+    """The words that hold cells, in reading order. The tree is at most 2^62 cells across."""
+    columns, rows, nodes, x, y = tree.blocks()
+    by_place = np.lexsort((columns, rows))
+    columns, rows, nodes = columns[by_place], rows[by_place], nodes[by_place]
+    lines, which = np.nonzero(leaf.occupied(tree.leaves)[nodes, 0].T)
+    by_row = np.argsort(rows[which], kind="stable")
+    lines, which = lines[by_row], which[by_row]
+    return Words(
+        columns[which], rows[which] * SIDE + lines, tree.leaves[nodes[which], :, lines], x, y
+    )
 
 
 def to_points(tree: Quadtree, box: Box | None = None) -> Points:

@@ -1,0 +1,65 @@
+"""What an engine is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+
+from cgp.core.pattern import Pattern
+from cgp.core.topology import Box, Cell
+from cgp.support.errors import EngineError
+
+
+class Engine(ABC):
+    """A way to compute generations, in plain blocking code.
+
+    It is made from a pattern and its keyword-only options, and is called by one thread at a
+    time. Only `advance` and `snapshot` have to be written.
+    """
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.start = pattern
+
+    @classmethod
+    def objection(cls, pattern: Pattern) -> str | None:
+        """Why it cannot run this pattern's rule or grid, if it cannot."""
+        return None
+
+    @abstractmethod
+    def advance(self, generations: int) -> int:
+        """Work for a few hundredths of a second, and return how many of the generations were
+        completed. That may be none, if the work is kept for the next call."""
+
+    @abstractmethod
+    def snapshot(self) -> Pattern:
+        """The cells now. The caller keeps count of the generation."""
+
+    def population(self) -> int:
+        """How many cells are not dead."""
+        return self.snapshot().population
+
+    def window(self, box: Box, zoom: int) -> NDArray[Any]:
+        """As `Pattern.window`."""
+        return self.snapshot().window(box, zoom)
+
+    def edit(self, states: Mapping[Cell, int]) -> bool:
+        """Set some cells and return True; or return False, to be replaced by a new engine."""
+        return False
+
+    def describe(self, name: str) -> str:
+        """The engine that is doing the work, given the name by which this one was chosen."""
+        return name
+
+    def close(self) -> None:  # noqa: B027 (most engines hold nothing but memory)
+        """Let go of any threads or connections."""
+
+
+def check_runnable(pattern: Pattern) -> None:
+    """Refuse what no engine could run."""
+    if pattern.rule.births_from_nothing and not pattern.topology.finite:
+        raise EngineError(
+            f"Under {pattern.rule} a cell with no live neighbour is born, so an infinite grid"
+            f" would fill up in one generation. Bound it: '{pattern.rule}:T256,256' is a torus,"
+            f" and '{pattern.rule}:P256,256' has a dead border."
+        )

@@ -1,0 +1,82 @@
+"""The engines by name. Each is imported only when it is asked for."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from inspect import isabstract
+from typing import Any
+
+from attrs import field, frozen
+
+from cgp.core.pattern import Pattern
+from cgp.engines.base import Engine, check_runnable
+from cgp.support.errors import EngineError, suggestion
+from cgp.support.loading import load_object
+from cgp.support.options import check_options, options_of
+from cgp.support.text import quoted
+
+ENGINES = {
+    "cells": "cells:Cells",
+    "tiles": "tiles:Tiles",
+    "set": "sets:SetEngine",
+}
+
+EngineName = str | type[Engine]
+
+
+@frozen
+class Choice:
+    """An engine and its options, both checked."""
+
+    name: str
+    kind: Any  # a blocking `Engine`, or a layout of tasks such as `Cells`
+    options: Mapping[str, Any] = field(factory=dict)
+
+    @property
+    def has_tasks(self) -> bool:
+        """Whether it runs on the network runtime."""
+        return hasattr(self.kind, "procedure_at")
+
+    def check(self, pattern: Pattern) -> None:
+        """Refuse a pattern that this engine cannot run, and name an engine that can."""
+        check_runnable(pattern)
+        if objection := self.kind.objection(pattern):
+            able = [repr(name) for name in ENGINES if not choose(name).kind.objection(pattern)]
+            raise EngineError(
+                f"The '{self.name}' engine cannot run {pattern.rulestring}: {objection}."
+                f" These can: {', '.join(able)}."
+            )
+
+
+def choose(engine: EngineName, **options: Any) -> Choice:
+    """Look up an engine: a name, "file.py:Class", or a class. Options that are None are unset."""
+    options = {name: value for name, value in options.items() if value is not None}
+    if not isinstance(engine, str):
+        choice = Choice(engine.__name__, engine, options)
+    elif engine == "tiles" and options.get("level") == 0:
+        del options["level"]
+        choice = Choice(engine, choose("cells").kind, options)
+    elif engine in ENGINES:
+        module, name = ENGINES[engine].split(":")
+        choice = Choice(engine, getattr(import_module(f"cgp.engines.{module}"), name), options)
+    elif ":" in engine:
+        choice = Choice(engine, load_object(engine), options)
+    else:
+        raise EngineError(
+            f"Unknown engine {quoted(engine)}.{suggestion(engine, ENGINES)}"
+            f" The engines are {', '.join(ENGINES)}, or your own as file.py:Class."
+        )
+    takers = [choice.kind]
+    if choice.has_tasks:
+        from cgp.network.settings import Settings
+
+        takers.append(Settings)
+    elif not (isinstance(choice.kind, type) and issubclass(choice.kind, Engine)) or isabstract(
+        choice.kind
+    ):
+        raise EngineError(
+            f"{choice.name} is not an engine: that is a subclass of cgp.Engine with the methods"
+            " `advance` and `snapshot`."
+        )
+    if options:
+        check_options(options, options_of(*takers), f"The '{choice.name}' engine")
+    return choice

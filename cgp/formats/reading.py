@@ -1,0 +1,126 @@
+"""`load` and `parse`: any pattern, in any format, told from its content."""
+
+import os
+import re
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+from cgp.core.notation import LIFE
+from cgp.core.pattern import Pattern
+from cgp.core.rule import Rule
+from cgp.formats import apgcode, life10x, macrocell, plaintext, rle
+from cgp.formats.builtin import BUILT_IN, built_in_name
+from cgp.formats.draft import Draft
+from cgp.support.errors import CGPError, FormatError, suggestion
+from cgp.support.files import PathLike, read_text
+from cgp.support.text import quoted
+
+_SOUP = re.compile(r"soup:(\d{1,9})(?:x(\d{1,9}))?", re.IGNORECASE | re.ASCII)
+_LINE_OF_CELLS = re.compile(r"^[^\S\n]*([^\s#!].*)", re.MULTILINE)
+_RLE_SYMBOL = re.compile(r"[$!\dbA]")
+
+
+def parse(text: str, rule: Rule | str | None = None) -> Pattern:
+    """Read text in RLE, plaintext, Life 1.05, Life 1.06 or macrocell, or an apgcode.
+
+    `rule` takes the place of the text's own.
+    """
+    if not isinstance(text, str):
+        raise CGPError(f"`parse` takes text, not {type(text).__name__}.")
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    draft = Draft(override=rule)
+    _reader_for(text)(text, draft)
+    return draft.finish()
+
+
+def _reader_for(text: str) -> Callable[[str, Draft], None]:
+    opening = text[:4096].lstrip().lower()
+    if not text.strip():
+        raise FormatError("There is no pattern in it: it is empty.")
+    if "\0" in opening.rstrip("\0"):
+        raise FormatError(
+            "It is not a pattern in UTF-8 or ASCII text. If it is UTF-16, save it as UTF-8."
+        )
+    if opening.startswith("[m2]"):
+        return macrocell.read
+    if opening.startswith(("#mcell", "@rule")):
+        raise FormatError("MCell and rule-table files are not supported. Golly can save it as RLE.")
+    if re.match(r"x[spq]\d+_", opening):
+        return apgcode.read
+    found = _LINE_OF_CELLS.search(text)
+    first = found[1] if found else ""
+    if rle.HEADER_START.match(first):
+        return rle.read
+    if re.match(r"#\s*life\s*1\.06", opening) or life10x.PAIR.fullmatch(first):
+        return life10x.read_106
+    if opening.startswith("!") and not rle.HEADER_START.search(text):
+        return plaintext.read
+    if any(_RLE_SYMBOL.search(line[1]) for line in _LINE_OF_CELLS.finditer(text)):
+        drawn = re.match(r"[.*]+\s*$", first) and re.match(r"#\s*life", opening)
+        return life10x.read_105 if drawn else rle.read
+    if re.search(r"^[^\S\n]*#(P\b|\s*life\s*1)", text, re.IGNORECASE | re.MULTILINE):
+        return life10x.read_105
+    if not found:
+        raise FormatError("There is no pattern in it: it has only comments.")
+    return plaintext.read
+
+
+def load(
+    source: PathLike, rule: Rule | str | None = None, *, density: float = 0.375, seed: int = 0
+) -> Pattern:
+    """Get a pattern from a path (gzipped or not), "-" for standard input, a built-in name, an
+    apgcode, or "soup:WxH", which `density` and `seed` are for.
+
+    `rule` takes the place of the pattern's own. A file comes before a name that is the same.
+    """
+    name = str(source)
+    if isinstance(source, str) and name != "-" and not _is_file(name):
+        if known := built_in_name(name):
+            description, text = BUILT_IN[known]
+            return parse(f"#N {known}\n#C {description}\n{text}", rule)
+        if apgcode.APGCODE.fullmatch(name):
+            return parse(name, rule)
+        if soup := _SOUP.fullmatch(name):
+            return Pattern.soup(int(soup[1]), int(soup[2] or soup[1]), density, seed, rule or LIFE)
+        if name.lower().startswith("soup"):
+            raise CGPError(f"There is no file {quoted(name)}. A soup is written 'soup:64x48'.")
+    if name != "-" and not _exists(name):
+        raise CGPError(f"There is no file or built-in pattern {quoted(name, 200)}.{_hint(name)}")
+    text = read_text(source)
+    try:
+        return parse(text, rule)
+    except CGPError as error:
+        where = "Standard input" if name == "-" else quoted(name, 200)
+        separator = "," if str(error).startswith("line ") else ":"
+        raise type(error)(f"{where}{separator} {error}") from None
+
+
+def _is_file(name: str) -> bool:
+    return _exists(name) and not os.path.isdir(os.path.expanduser(name))  # noqa: PTH111, PTH112
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111 (these never raise)
+
+
+def _hint(name: str) -> str:
+    if "$" in name or "\n" in name:
+        return " To read RLE text, use `cgp.parse`, or '-' and standard input."
+    folder = Path(name).parent
+    beside = [str(path) for path in islice(folder.glob("*"), 2000)] if _exists(str(folder)) else []
+    return suggestion(name, [*BUILT_IN, *beside]) or " `cgp patterns` lists the built-in ones."
+
+
+def as_pattern(pattern: Pattern | PathLike) -> Pattern:
+    """A pattern itself, or else whatever `load` makes of it."""
+    if isinstance(pattern, Pattern):
+        return pattern
+    if not isinstance(pattern, str | os.PathLike):
+        raise CGPError(
+            f"Expected a Pattern, a name or a path, not {type(pattern).__name__}."
+            " `Pattern.from_cells` and `Pattern.from_array` make patterns."
+        )
+    return load(pattern)

@@ -1,0 +1,139 @@
+"""Run-length encoding, with Golly's extensions for position, generation and many states."""
+
+import re
+
+from cgp.core.pattern import Pattern
+from cgp.formats import runs
+from cgp.formats.draft import Draft, comment_lines, error_at, number_at, numbered_lines
+from cgp.support.text import quoted
+
+HEADER_START = re.compile(r"^[^\S\n]*x[^\S\n]*=", re.IGNORECASE | re.MULTILINE)
+
+_HEADER = re.compile(
+    r"x\s*=\s*(\d+)[\s,;]*y\s*=\s*(\d+)(?:\s*,\s*(?!rule)[a-z]+\s*=\s*-?\w+)*[\s,;]*(?:rule\s*=(.*))?",
+    re.IGNORECASE | re.ASCII,
+)
+_INLINE_CELLS = re.compile(r"\s+([\dbo$.A-Xp-y\s]*[$!].*)")
+_CELLS = re.compile(r"[\dbo$.A-Xp-z\s]*(!|$)")
+_CORNER = re.compile(r"#[PR]\s+([-+]?\d+)[\s,]+([-+]?\d+)\s*", re.IGNORECASE)
+_RULE = re.compile(r"#r\s+(\S*[/\d]\S*)\s*", re.IGNORECASE)
+_COMMENT = re.compile(r"#[^\n]*")
+_UNUSUAL = re.compile(r"[p-y]\s*[A-X]|[^\dbo.$\s\x1a\xa0]|\d(?=[\s\x1a\xa0]*\Z)", re.ASCII)
+_SPACES = b" \t\n\r\v\f\x1a\xa0"
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
+
+
+def read(text: str, draft: Draft) -> None:
+    """Fill in the draft from the text of a file."""
+    corner = [0, 0]
+    start, first_line = len(text), 1
+    header = HEADER_START.search(text)
+    for first_line, match in numbered_lines(text):
+        before_header = header and match.start() < header.start()
+        if match[0].startswith("#"):
+            _read_hash_line(match[0].rstrip(), first_line, draft, corner)
+        elif draft.size is None and HEADER_START.match(match[0]):
+            if inline := _read_header(match[0].rstrip(), first_line, draft):
+                start = match.start() + inline
+                break
+        elif before_header and not _CELLS.match(match[0]):
+            draft.comments.append(match[0])  # such as a forum's "Code: Select all"
+        else:
+            start = match.start()
+            break
+    body = _cut_out_body(text, start, draft)
+    states = 7 if draft.is_history else draft.rule_and_grid()[0].states
+    if states == 2 and "O" in body and "A" not in body:
+        body = body.lower()
+    codes = body.encode("latin-1", "replace").translate(None, _SPACES)
+    if not _is_plainly_right(codes, states):
+        _find_fault(body, first_line, states, draft)
+    draft.tree = runs.decode(codes, states > len(_LETTERS) + 1, *corner)
+
+
+def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> None:
+    if line.upper().startswith("#CXRLE"):
+        if position := re.search(r"pos\s*=\s*([-+]?\d+)\s*,\s*([-+]?\d+)", line, re.IGNORECASE):
+            corner[:], draft.placed = (number_at(number, n) for n in position.groups()), True
+        elif "pos" in line.lower():
+            raise error_at(number, "the position should look like 'Pos=-3,4'.")
+        if generation := re.search(r"gen\s*=\s*(\S*)", line, re.IGNORECASE):
+            draft.generation = number_at(number, generation[1])
+    elif position := _CORNER.fullmatch(line):
+        if not draft.placed:
+            corner[:], draft.placed = (number_at(number, n) for n in position.groups()), True
+    elif rule := _RULE.fullmatch(line):
+        draft.rulestring, draft.rule_line = rule[1], number
+    else:
+        draft.note(line)
+
+
+def _read_header(line: str, number: int, draft: Draft) -> int:
+    """Returns where the cells start, if pasting has joined them to this line; else 0."""
+    inline = _INLINE_CELLS.search(line) if "!" in line or "$" in line else None
+    match = _HEADER.fullmatch(" ".join(line[: inline.start() if inline else None].split()))
+    if not match:
+        raise error_at(number, f"{quoted(line)} should look like 'x = 3, y = 3, rule = B3/S23'.")
+    draft.size = number_at(number, match[1]), number_at(number, match[2])
+    if rule := (match[3] or "").strip(" ,;"):
+        draft.rulestring, draft.rule_line = rule, number
+    return inline.start(1) if inline else 0
+
+
+def _cut_out_body(text: str, start: int, draft: Draft) -> str:
+    """The cells up to the "!", on their own lines. Comments in and after them go to the draft."""
+    pieces = []
+    end = -1
+    while True:
+        if end < start:
+            end = text.find("!", start) % (len(text) + 1)
+        comment = text.find("#", start, end)
+        if comment < 0 or not (match := _COMMENT.match(text, comment)):
+            break
+        pieces.append(text[start:comment])
+        draft.note(match[0].rstrip())
+        start = match.end()
+    for _, match in numbered_lines(text[end + 1 :].strip("\x1a\0")):
+        draft.note(match[0] if match[0].startswith("#") else f"#C {match[0]}")
+    return "".join([*pieces, text[start:end]])
+
+
+def _is_plainly_right(codes: bytes, states: int) -> bool:
+    """A quick test, which nearly every file passes."""
+    allowed = f"0123456789bo.${_LETTERS[: states - 1]}".encode()
+    return not codes.translate(None, allowed) and not codes[-1:].isdigit()
+
+
+def _find_fault(body: str, first_line: int, states: int, draft: Draft) -> None:
+    symbols = [chr(ord("o") + n // 24).strip("o") + _LETTERS[n % 24] for n in range(states - 1)]
+    legal = {*symbols, *("xyz" if states == 2 else "")}
+    for match in _UNUSUAL.finditer(body):
+        symbol = "".join(match[0].split())
+        if symbol in legal:
+            continue
+        line = first_line + body.count("\n", 0, match.start())
+        if symbol.isdigit() and symbol.isascii():
+            raise error_at(
+                line, "the cells end in a number with nothing after it; is some missing?"
+            )
+        if symbol and symbol[-1] in _LETTERS:
+            rule = "LifeHistory" if draft.is_history else draft.rule_and_grid()[0]
+            raise error_at(line, f"{quoted(symbol)} is a state that the rule {rule} does not have.")
+        raise error_at(
+            line,
+            f"{quoted(match[0])} cannot be among RLE cells, which are 'b' (dead), 'o' (alive) and"
+            " '$' (next row), each after an optional count, and then '!'.",
+        )
+
+
+def write(pattern: Pattern) -> str:
+    """The text of a file that holds everything in the pattern."""
+    body = runs.encode(pattern.tree, pattern.rule.states > 2)
+    x, y, width, height = pattern.bbox or (0, 0, 0, 0)
+    extended = f"#CXRLE Pos={x},{y}" + (f" Gen={pattern.generation}" if pattern.generation else "")
+    needs_extended = x or y or pattern.generation or not pattern.floating
+    return (
+        (f"{extended}\n" if needs_extended else "")
+        + comment_lines(pattern, "#N ", "#O ", "#C ")
+        + f"x = {width}, y = {height}, rule = {pattern.rulestring}\n{body}"
+    )

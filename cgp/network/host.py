@@ -1,0 +1,174 @@
+"""The front of a server: commands from any number of clients, under trio or asyncio."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import trio
+from attrs import frozen
+
+from cgp.network.monitor import TRACE_LENGTH, Event, Monitor, Statistics, Trace
+from cgp.network.node import Node
+from cgp.network.procedure import Address, State, Word
+from cgp.network.protocols import Phase
+from cgp.network.server import Server
+from cgp.support.bridge import Bridge, open_bridge
+from cgp.support.errors import CGPError, ClosedError
+
+T = TypeVar("T")
+P = ParamSpec("P")
+H = TypeVar("H", bound="Host")
+
+_CLOSED = "Its 'async with' block has been left, so it takes no more commands."
+
+
+def command(
+    method: Callable[Concatenate[H, P], Awaitable[T]],
+) -> Callable[Concatenate[H, P], Coroutine[Any, Any, T]]:
+    """Make a host's method run in the loop that has the tasks, whichever loop calls it."""
+
+    @wraps(method)
+    async def bridged(host: H, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if host.closed:
+            raise ClosedError(_CLOSED)
+        return await host.bridge.call(partial(method, host, *args, **kwargs))
+
+    return bridged
+
+
+@frozen
+class TaskInfo:
+    """One task, as it is now.
+
+    Attributes:
+        decision: The state that it has decided on, which differs from `state` only mid-tick.
+        heard: The last word on each of its ports.
+        said: What its listeners last heard from it, as (listener, port, word).
+        idle: Whether it is lingering, and will be reaped unless it is needed again.
+        due: Whether it will be woken for the next tick.
+    """
+
+    address: Address
+    state: State
+    decision: State
+    heard: tuple[Word, ...]
+    said: tuple[tuple[Address, int, Word], ...]
+    idle: bool
+    due: bool
+
+
+class Host:
+    """What `Network` and `World` have in common. Commands take effect in the order given, and
+    a long step lets others in between its slices."""
+
+    bridge: Bridge
+
+    def __init__(self) -> None:
+        self.closed = False
+        self.monitor = Monitor()
+        self._lock = trio.StrictFIFOLock()
+
+    @property
+    def server(self) -> Server:
+        """The server whose tasks these are."""
+        raise NotImplementedError
+
+    def _address_of(self, place: Any) -> Address:
+        return place
+
+    async def _start(self) -> None:
+        raise NotImplementedError
+
+    def _servers(self) -> list[Server]:
+        return [self.server]
+
+    async def _stop(self) -> None:
+        await self.server.close()
+
+    @asynccontextmanager
+    async def running(self, trace: Callable[[Event], object] | None = None) -> AsyncIterator[Self]:
+        """The lifetime of the tasks. However the block is left, none stays behind."""
+
+        async def close() -> None:
+            for server in self._servers():  # so that a command in progress gives up soon
+                server.supervisor.fail(ClosedError(_CLOSED))
+            with trio.CancelScope(shield=True):
+                async with self._lock:
+                    await self._stop()
+
+        if trace:
+            self.monitor.followers.append(trace)
+        async with open_bridge() as self.bridge:
+            try:
+                await self.bridge.call(self._start)
+                yield self
+            finally:
+                self.closed = True
+                await self.bridge.call(close)
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        async with self._lock:
+            if self.closed:
+                raise ClosedError(_CLOSED)
+            yield
+
+    def statistics(self) -> Statistics:
+        """The totals as of the last commit that a command has returned from."""
+        return self.monitor.published
+
+    def trace(self, length: int = TRACE_LENGTH) -> Trace:
+        """Start recording spawns, reaps, restarts and messages, keeping the latest `length`."""
+        return Trace(self.monitor, length)
+
+    @command
+    async def step_phase(self) -> Phase:
+        """Run the next phase of a generation, return its name, and pause the server there.
+
+        The phases are "decide" and "send" (in the article's protocol, the other way round), then
+        "report", then "spawn and reap". A step or an edit first completes a paused generation.
+        """
+        async with self._turn():
+            return await self.server.next_phase()
+
+    @command
+    async def kill(self, place: Any) -> None:
+        """Kill the task at this place, and return once its replacement is running."""
+        async with self._turn():
+            node = self._node_at(place)
+            if node is None:
+                raise CGPError(f"There is no task at {place!r} to kill.")
+            await self.server.kill(node)
+
+    @command
+    async def inspect(self, place: Any) -> TaskInfo | None:
+        """Describe the task at this place, if there is one."""
+        node = self._node_at(place)
+        return node and self._describe([node])[0]
+
+    @command
+    async def tasks(self, where: Callable[[Address], bool] | None = None) -> list[TaskInfo]:
+        """Describe every task, or those whose addresses pass `where`."""
+        nodes = self.server.directory.nodes
+        chosen = (nodes[address] for address in filter(where, nodes)) if where else nodes.values()
+        return self._describe([node for node in chosen if node.staffed])
+
+    def _node_at(self, place: Any) -> Node | None:
+        node = self.server.directory.nodes.get(self._address_of(place))
+        return node if node and node.staffed else None
+
+    def _describe(self, nodes: list[Node]) -> list[TaskInfo]:
+        protocol, due = self.server.protocol, self.server.due()
+        return [
+            TaskInfo(
+                node.address,
+                node.state,
+                node.decision,
+                tuple(node.slots),
+                tuple((other.address, port, other.slots[port]) for other, port in node.links or ()),
+                protocol.is_idle(node),
+                node in due,
+            )
+            for node in nodes
+        ]

@@ -1,0 +1,109 @@
+"""`open_network`: your own procedure on your own graph."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+from cgp.network.host import Host, command
+from cgp.network.monitor import Event
+from cgp.network.procedure import CGP, Address, State
+from cgp.network.server import Server
+from cgp.network.settings import Settings
+from cgp.network.wiring import Wiring
+from cgp.support.errors import whole_number
+from cgp.support.options import check_options, options_of
+
+Procedures = CGP | Mapping[Address, CGP] | Callable[[Address], CGP]
+
+
+class Network(Host):
+    """A running network. Get one from `open_network`."""
+
+    def __init__(
+        self,
+        procedure: Procedures,
+        wiring: Wiring,
+        states: Mapping[Address, State],
+        shared: Any,
+        settings: Settings,
+    ) -> None:
+        super().__init__()
+        self._procedure_at: Callable[[Address], CGP]
+        if isinstance(procedure, CGP):
+            self._procedure_at = lambda _: procedure
+        else:
+            self._procedure_at = procedure if callable(procedure) else procedure.__getitem__
+        self._wiring, self._states, self._shared, self._settings = wiring, states, shared, settings
+
+    @property
+    def server(self) -> Server:
+        return self._server
+
+    async def _start(self) -> None:
+        procedure_at = self._procedure_at
+        self._server = Server(
+            self.bridge.nursery,
+            self.monitor,
+            procedure_at,
+            self._wiring,
+            self._settings,
+            shared=self._shared,
+        )
+        everywhere = ((address, procedure_at(address)) for address in self._wiring.addresses())
+        restless = {address: each.initial for address, each in everywhere if not each.quiescent}
+        await self._server.assign(restless | dict(self._states))
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have been completed."""
+        return self._server.clock.tick
+
+    @command
+    async def step(self, ticks: int = 1) -> None:
+        """Run so many ticks. If cancelled, the network stops at a whole one."""
+        left = whole_number(ticks, "The number of ticks", 0)
+        while left:
+            async with self._turn():
+                left -= await self._server.advance(left)
+
+    @command
+    async def snapshot(self) -> dict[Address, State]:
+        """The state of each address that is not quiescent, at the last whole tick."""
+        return self._server.states()
+
+    @command
+    async def edit(self, states: Mapping[Address, State]) -> None:
+        """Set some states, between two ticks."""
+        async with self._turn():
+            await self._server.assign(states)
+
+    @command
+    async def share(self, shared: Any) -> None:
+        """Replace what transitions see as `context.shared`, from the next tick on."""
+        async with self._turn():
+            await self._server.finish_tick()
+            self._server.clock.shared = shared
+
+
+def open_network(
+    procedure: Procedures,
+    wiring: Wiring | Mapping[Address, Sequence[Address]],
+    states: Mapping[Address, State] | None = None,
+    *,
+    shared: Any = None,
+    trace: Callable[[Event], object] | None = None,
+    **settings: Any,
+) -> AbstractAsyncContextManager[Network]:
+    """Run a procedure as a task at each address, for the length of an `async with` block.
+
+    Args:
+        procedure: One CGP for all, or a mapping or function from an address to its CGP.
+        wiring: A `Wiring`, or a mapping from each address to those that it listens to.
+        states: The first states. Other addresses start in their procedure's `initial` state.
+        shared: What transitions see as `context.shared`.
+        trace: Called with every event, from the first spawn on.
+        settings: See `Settings`.
+    """
+    check_options(settings, options_of(Settings), "A network")
+    wired = wiring if isinstance(wiring, Wiring) else Wiring.graph(wiring)
+    return Network(procedure, wired, states or {}, shared, Settings(**settings)).running(trace)

@@ -1,0 +1,83 @@
+"""How a task's words reach its listeners' mailboxes.
+
+A message overwrites a slot and is never a difference, so sending it again is harmless.
+"""
+
+from cgp.network.faults import LOST, Chaos, Interceptor
+from cgp.network.monitor import Event, Monitor
+from cgp.network.node import Directory, Link, Node
+from cgp.network.procedure import Word
+
+
+class Post:
+    """Tasks call this themselves: no message passes through the server."""
+
+    def __init__(
+        self,
+        directory: Directory,
+        monitor: Monitor,
+        intercept: Interceptor | None,
+        chaos: Chaos | None,
+    ) -> None:
+        self.recipients: list[Node] = []  # one entry for each message since the last commit
+        self.wires: dict[Node, list[Link]] = {}  # whom each greets, in the article's protocol
+        self.leaving: list[Node] = []
+        self._directory = directory
+        self._monitor = monitor
+        self._intercept = intercept
+        self._chaos = chaos
+        self._tampered = bool(intercept or chaos)
+
+    def tell(self, node: Node) -> None:
+        """Send the node's decision to each listener for which it is news."""
+        word = state = node.decision
+        output = node.procedure.output
+        recipients = self.recipients
+        watched = self._tampered or self._monitor.followers
+        for listener, port in node.links or self._directory.connect(node):
+            if output is not None:
+                word = output(state, port)
+            if listener.slots[port] != word:
+                if watched:
+                    self._deliver(node, listener, port, word)
+                else:
+                    listener.slots[port] = word
+                    recipients.append(listener)
+
+    def greet(self, node: Node, heard_all: list[Node]) -> None:
+        """Send the node's state down each of its wires, news or not, and add to `heard_all`
+        each listener that was waiting for no one else."""
+        for listener, port in self.wires[node]:
+            if listener.awaited >> port & 1:
+                self._deliver(node, listener, port, node.procedure.word(node.state, port))
+                listener.awaited ^= 1 << port
+                if not listener.awaited:
+                    listener.inputs = tuple(listener.slots)
+                    heard_all.append(listener)
+
+    def ask(self, node: Node) -> None:
+        """A newborn asks the server for its neighbours, and an isolated node to be removed."""
+        procedure = node.procedure
+        if procedure.quiescent and node.decision == procedure.initial:
+            if not node.feeders:
+                self._monitor.record("ask-removal", node.address)
+                self.leaving.append(node)
+        elif node.at_rest:
+            self._monitor.record("ask-neighbours", node.address)
+            self._directory.connect(node)
+
+    def _deliver(self, sender: Node, listener: Node, port: int, word: Word) -> None:
+        monitor = self._monitor
+        if self._tampered or monitor.followers:
+            if self._chaos:
+                self._chaos.tick(sender)
+            message = Event(
+                "message", monitor.generation, sender.address, listener.address, port, word
+            )
+            if self._intercept:
+                word = self._intercept(message)
+                if word is LOST:
+                    return
+            monitor.pass_on(message._replace(word=word))
+        listener.slots[port] = word
+        self.recipients.append(listener)

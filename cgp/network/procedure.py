@@ -1,0 +1,84 @@
+"""A constrained generating procedure: a state, some inputs, and a transition."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from attrs import define, field, frozen
+
+from cgp.support.hashing import fingerprint, mix
+
+Address = Any  # anything hashable
+State = Any  # an immutable value that `==` compares
+Word = Any  # the same; what a message carries
+
+
+@define
+class Clock:
+    """What all the tasks of a network share during a tick."""
+
+    tick: int = 0
+    seed: int = 0
+    shared: Any = None
+
+
+@define
+class Context:
+    """Where and when a transition runs."""
+
+    address: Address
+    clock: Clock
+
+    @property
+    def tick(self) -> int:
+        """How many ticks had been completed when this one began."""
+        return self.clock.tick
+
+    @property
+    def shared(self) -> Any:
+        """The network's shared values, which do not change during a tick."""
+        return self.clock.shared
+
+    def random(self, draw: Hashable = 0) -> float:
+        """A number in [0, 1), hashed from the seed, the address, the tick and `draw`.
+
+        A restarted task therefore draws the same numbers. For several, vary `draw`.
+        """
+        bits = mix(fingerprint(self.clock.seed), fingerprint(self.address))
+        return mix(mix(bits, self.clock.tick), fingerprint(draw)) / 2**32
+
+
+@frozen(eq=False)
+class CGP:
+    """A constrained generating procedure. Its functions must be pure.
+
+    Attributes:
+        transition: (state, inputs, context) -> the next state. `inputs[port]` is the last word
+            heard on that port.
+        output: (state, port) -> the word for a listener that hears it on that port. By default
+            the word is the state.
+        initial: The state of an address that has not been given one. A port that no task speaks
+            to reads as this state's output, the *blank*.
+        quiescent: Whether the initial state stays as it is while every input is blank. Such an
+            address needs no task, so tasks are spawned and reaped as the activity moves.
+        timeless: Whether the transition ignores its context. A task that has come to no change
+            then sleeps until a message arrives, and composites remember their results.
+        wake: (state, inputs) -> False only if the transition would change nothing. A task
+            sleeps while that holds. It is only an optimisation.
+    """
+
+    transition: Callable[[State, tuple[Word, ...], Context], State]
+    output: Callable[[State, int], Word] | None = None
+    initial: State = field(default=None, kw_only=True)
+    quiescent: bool = field(default=False, kw_only=True)
+    timeless: bool = field(default=False, kw_only=True)
+    wake: Callable[[State, Sequence[Word]], bool] | None = field(default=None, kw_only=True)
+
+    def word(self, state: State, port: int) -> Word:
+        """What it says, in this state, to a listener's port."""
+        return state if self.output is None else self.output(state, port)
+
+    def blanks(self, ports: int) -> list[Word]:
+        """What so many ports read as when no one speaks to them."""
+        if self.initial is None:
+            return [None] * ports
+        return [self.word(self.initial, port) for port in range(ports)]

@@ -1,0 +1,43 @@
+"""The options of a network, whatever its procedure."""
+
+from attrs import frozen
+
+from cgp.network.faults import Interceptor
+from cgp.network.protocols import PROTOCOLS
+from cgp.support.errors import CGPError, suggestion, whole_number
+
+MAX_TASKS = 2_000_000
+
+
+@frozen(kw_only=True)
+class Settings:
+    """None of these changes the result, except `seed` and `intercept`.
+
+    Attributes:
+        protocol: "change" (a task speaks when it changes) or "article" (all speak every tick).
+        linger: How many ticks an idle task is kept, in case it is needed again.
+        chaos: The share of woken tasks to kill, from 0 to 1.
+        seed: For `context.random` and for chaos.
+        order: If given, tasks are woken one at a time, in an order shuffled by this seed.
+        intercept: Sees each message, and returns the word to deliver in its place, or LOST.
+        max_tasks: The most tasks that there may be at once.
+    """
+
+    protocol: str = "change"
+    linger: int = 12
+    chaos: float = 0.0
+    seed: int = 0
+    order: int | None = None
+    intercept: Interceptor | None = None
+    max_tasks: int = MAX_TASKS
+
+    def __attrs_post_init__(self) -> None:
+        if self.protocol not in PROTOCOLS:
+            raise CGPError(
+                f"Unknown protocol {self.protocol!r}.{suggestion(str(self.protocol), PROTOCOLS)}"
+                f" The protocols are {' and '.join(map(repr, PROTOCOLS))}."
+            )
+        if not 0 <= self.chaos <= 1:
+            raise CGPError(f"The chaos rate must be from 0 to 1, not {self.chaos}.")
+        whole_number(self.linger, "linger", 0)
+        whole_number(self.max_tasks, "max_tasks", 1)

@@ -1,0 +1,165 @@
+"""Starts, wakes, restarts and dismisses the tasks."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import outcome
+import trio
+from trio.lowlevel import (
+    Task,
+    cancel_shielded_checkpoint,
+    current_task,
+    reschedule,
+    wait_task_rescheduled,
+)
+
+from cgp.network.faults import Chaos, Killed
+from cgp.network.monitor import Monitor
+from cgp.network.node import Node
+from cgp.network.post import Post
+from cgp.network.task import LEAVE, REPORT, live, rouse, stay_asleep
+from cgp.support.errors import TaskError
+
+# Whatever else runs in the loop gets a turn after this many tasks.
+BATCH = 1000
+ATTEMPTS = 4
+
+
+class Supervisor:
+    """Nothing here can be cancelled, so a tick that has begun always ends whole."""
+
+    def __init__(
+        self, nursery: trio.Nursery, post: Post, monitor: Monitor, chaos: Chaos | None, noun: str
+    ) -> None:
+        self.post = post
+        self.chaos = chaos
+        self.failure: BaseException | None = None
+        self.batch = BATCH
+        self._nursery = nursery
+        self._monitor = monitor
+        self._noun = noun
+        self._running = 0
+        self._unreported = 0
+        self._waiter: Task | None = None
+        self._faults: Counter[Node] = Counter()
+
+    async def spawn(self, nodes: list[Node]) -> None:
+        """Give each node a task."""
+        for count, node in enumerate(nodes, 1):
+            self._start(node)
+            node.staffed = True
+            self._monitor.spawned += 1
+            if self._monitor.followers:
+                self._monitor.record("spawn", node.address)
+            if count % BATCH == 0:
+                await self._breathe()
+
+    def _start(self, node: Node) -> None:
+        self._nursery.start_soon(live, node, self, name=self._noun)
+        self._running += 1
+
+    async def reap(self, nodes: list[Node]) -> None:
+        """Tell each node's task to leave. They will have by the end of the next `wait`."""
+        for node in nodes:
+            node.staffed = False
+            if self._monitor.followers:
+                self._monitor.record("reap", node.address)
+        self._monitor.reaped += len(nodes)
+        await self.command(nodes, LEAVE)
+
+    async def command(self, nodes: list[Node], order: int) -> None:
+        """Give the tasks an order, and wake them."""
+        self._unreported += len(nodes)
+        for start in range(0, len(nodes), self.batch):
+            if start:
+                await self._breathe()
+            for node in nodes[start : start + self.batch]:
+                node.order = order
+                rouse(node)
+
+    async def wait(self) -> None:
+        """Return once every order has been carried out."""
+        if self._unreported and not self.failure:
+            self._waiter = current_task()
+            await wait_task_rescheduled(stay_asleep)
+        self._faults.clear()
+        self.check()
+
+    async def _breathe(self) -> None:
+        await cancel_shielded_checkpoint()
+        self.check()
+
+    def check(self) -> None:
+        """Raise whatever has stopped the network."""
+        if self.failure:
+            raise self.failure
+
+    def reported(self) -> None:
+        """A task has carried out its order."""
+        self._unreported -= 1
+        if not self._unreported:
+            self._release_waiter()
+
+    def _release_waiter(self) -> None:
+        if waiter := self._waiter:
+            self._waiter = None
+            reschedule(waiter)
+
+    def ended(self, node: Node, error: BaseException | None) -> None:
+        """Restart a task that has died, unless its fault keeps coming back."""
+        self._running -= 1
+        if error is None:
+            node.order = 0
+            self.reported()
+            return
+        if not isinstance(error, Exception):
+            self.fail(error)
+            return
+        self._faults[node] += not isinstance(error, Killed)
+        if self._faults[node] == ATTEMPTS:
+            self.blame(node, error, f"failed {ATTEMPTS} times")
+            return
+        self._monitor.restarts += 1
+        self._start(node)
+        try:
+            self._monitor.record("restart", node.address, cause=_describe(error))
+        except Exception as follower_error:
+            self.fail(follower_error)
+
+    def blame(self, node: Node, error: Exception, what: str) -> None:
+        """Stop the network with an error that names the task, the generation and the cause."""
+        failure = TaskError(
+            f"The task of {self._noun} {node.address!r} {what} on the way to generation"
+            f" {self._monitor.generation}: {_describe(error)}"
+        )
+        failure.__cause__ = error
+        self.fail(failure)
+
+    def fail(self, error: BaseException) -> None:
+        """Stop the network. The first cause is the one that is kept."""
+        self.failure = self.failure or error
+        self._release_waiter()
+
+    async def kill(self, node: Node) -> None:
+        """Kill the node's task, and wait until its replacement runs."""
+        while not node.parked:
+            await self._breathe()
+        task, node.parked, node.order = node.parked, None, REPORT
+        self._unreported += 1
+        reschedule(task, outcome.Error(Killed("killed on request")))
+        await self.wait()
+
+    async def dismiss(self, nodes: Iterable[Node]) -> None:
+        """End every task, whatever it was doing."""
+        for count, node in enumerate(nodes, 1):
+            self._monitor.reaped += node.staffed
+            node.order, node.links, node.staffed = LEAVE, None, False
+            rouse(node)
+            if count % BATCH == 0:
+                await cancel_shielded_checkpoint()
+        while self._running:
+            await cancel_shielded_checkpoint()
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, Killed) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,99 @@
+"""The life of one task: the same loop for every procedure and for both protocols."""
+
+from typing import Protocol
+
+from trio.lowlevel import (
+    Abort,
+    current_task,
+    disable_ki_protection,
+    enable_ki_protection,
+    reschedule,
+    wait_task_rescheduled,
+)
+
+from cgp.network.faults import Chaos
+from cgp.network.node import Node
+from cgp.network.post import Post
+
+# An order is a sum of these, carried out from top to bottom.
+GREET = 1  # say your state to all that you are wired to
+DECIDE = 2  # once you have heard from all that you wait for, work out your next state
+TELL = 4  # if that is a change, say so to your listeners
+ASK = 8  # ask for your neighbours if you are newborn, or to be removed if you are isolated
+REPORT = 16
+LEAVE = 32
+
+
+class Overseer(Protocol):
+    """What a task sees of its supervisor."""
+
+    post: Post
+    chaos: Chaos | None
+
+    def reported(self) -> None:
+        """A task has carried out its order."""
+
+    def ended(self, node: Node, error: BaseException | None) -> None:
+        """A task has left, or has died of `error`."""
+
+
+@enable_ki_protection
+async def live(node: Node, overseer: Overseer) -> None:
+    """Carry out the node's orders, and sleep in between.
+
+    An order stays in the node until it is reported done, so a replacement simply does it again.
+    """
+    task, post, chaos = current_task(), overseer.post, overseer.chaos
+    try:
+        while (order := node.order) != LEAVE:
+            if order & GREET:
+                _greet(node, overseer)
+                node.order -= GREET
+            if order and not (node.awaited and order & DECIDE):
+                if chaos:
+                    chaos.begin(node)
+                if order & DECIDE:
+                    _decide(node)
+                if order & TELL and node.decision != node.state:
+                    post.tell(node)
+                if order & ASK:
+                    post.ask(node)
+                if chaos:
+                    chaos.end(node)
+                node.order = 0
+                overseer.reported()
+            node.parked = task
+            await wait_task_rescheduled(stay_asleep)
+    except BaseException as error:
+        overseer.ended(node, error)
+    else:
+        overseer.ended(node, None)
+
+
+@disable_ki_protection  # Ctrl-C can break into a transition that never returns
+def _decide(node: Node) -> None:
+    node.decision = node.procedure.transition(node.state, node.inputs, node.context)
+
+
+def _greet(node: Node, overseer: Overseer) -> None:
+    heard_all: list[Node] = []
+    try:
+        if overseer.chaos:
+            overseer.chaos.begin(node)
+        overseer.post.greet(node, heard_all)
+    finally:  # even a sender that dies must wake those whose last word it has sent
+        for listener in heard_all:
+            if listener.order & DECIDE:
+                rouse(listener)
+
+
+def rouse(node: Node) -> None:
+    """Wake the node's task. One that is not asleep will see its order before it sleeps."""
+    if task := node.parked:
+        node.parked = None
+        reschedule(task)
+
+
+def stay_asleep(_: object) -> Abort:
+    """Refuse trio's cancellation: tasks end when the server dismisses them, between ticks."""
+    return Abort.FAILED

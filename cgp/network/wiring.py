@@ -1,0 +1,69 @@
+"""Who listens to whom."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Self
+
+from attrs import frozen
+
+from cgp.network.procedure import Address
+from cgp.support.errors import CGPError, whole_number
+
+# Port i of a grid CGP hears the neighbour at MOORE[i]. y grows downward.
+MOORE = (
+    (-1, -1), (0, -1), (1, -1),
+    (-1,  0),          (1,  0),
+    (-1,  1), (0,  1), (1,  1),
+)  # fmt: skip
+
+
+@frozen
+class Wiring:
+    """The links of a network, which may be infinite. Duplicates and self-links are allowed.
+
+    Attributes:
+        listeners: The (address, port) pairs that hear an address.
+        ports: How many inputs an address has.
+        addresses: Every address, for procedures that are not quiescent and so all need a task.
+    """
+
+    listeners: Callable[[Address], Iterable[tuple[Address, int]]]
+    ports: Callable[[Address], int]
+    addresses: Callable[[], Iterable[Address]] = tuple
+
+    @classmethod
+    def graph(cls, sources: Mapping[Address, Sequence[Address]]) -> Self:
+        """A fixed graph: `sources[address][port]` is the address that it hears on that port."""
+        heard_by: dict[Address, list[tuple[Address, int]]] = {address: [] for address in sources}
+        ports = {address: len(its_sources) for address, its_sources in sources.items()}
+        for address, its_sources in sources.items():
+            for port, source in enumerate(its_sources):
+                if source not in heard_by:
+                    raise CGPError(f"{address!r} listens to {source!r}, which is not in the graph.")
+                heard_by[source].append((address, port))
+
+        def ports_of(address: Address) -> int:
+            if address not in ports:
+                raise CGPError(f"{address!r} is not in the graph.")
+            return ports[address]
+
+        return cls(heard_by.__getitem__, ports_of, ports.keys)
+
+    @classmethod
+    def plane(cls) -> Self:
+        """The infinite grid of (x, y) addresses, each with eight inputs in the order of MOORE."""
+        return cls(
+            lambda cell: [((cell[0] - x, cell[1] - y), port) for port, (x, y) in enumerate(MOORE)],
+            lambda _: len(MOORE),
+        )
+
+    @classmethod
+    def torus(cls, width: int, height: int) -> Self:
+        """The same from (0, 0) to (width - 1, height - 1), with opposite edges joined."""
+        width, height = whole_number(width, "A width", 1), whole_number(height, "A height", 1)
+        return cls.graph(
+            {
+                (x, y): [((x + dx) % width, (y + dy) % height) for dx, dy in MOORE]
+                for y in range(height)
+                for x in range(width)
+            }
+        )

@@ -1,0 +1,74 @@
+"""`save` and `to_text`. They stand above `formats` because an apgcode takes a run to work out."""
+
+import gzip
+from collections.abc import Callable
+from pathlib import Path
+
+from cgp.core.pattern import Pattern
+from cgp.formats import life10x, macrocell, plaintext, rle
+from cgp.formats.draft import require
+from cgp.support.errors import FormatError, suggestion
+from cgp.support.files import PathLike, atomic_write
+from cgp.support.text import quoted
+
+
+def _write_apgcode(pattern: Pattern) -> str:
+    from cgp.analysis.info import info
+
+    require(pattern, pattern.is_life, "An apgcode")
+    code = info(pattern).apgcode
+    if code is None:
+        raise FormatError(
+            "Only a still life, an oscillator or a spaceship has an apgcode. RLE (.rle) can hold"
+            " any pattern."
+        )
+    return f"{code}\n"
+
+
+WRITERS: dict[str, Callable[[Pattern], str]] = {
+    "rle": rle.write,
+    "plaintext": plaintext.write,
+    "life105": life10x.write_105,
+    "life106": life10x.write_106,
+    "macrocell": macrocell.write,
+    "apgcode": _write_apgcode,
+}
+
+_EXTENSIONS = {
+    "cells": "plaintext",
+    "txt": "plaintext",
+    "lif": "life105",
+    "life": "life105",
+    "mc": "macrocell",
+    "apg": "apgcode",
+} | {name: name for name in WRITERS}
+
+
+def format_for(path: PathLike, format: str | None = None) -> str:
+    """The format that is named, or else the one that the path's extension stands for."""
+    extension = Path(str(path).lower().removesuffix(".gz")).suffix.removeprefix(".")
+    name = (format or extension or "rle").lower()
+    if name not in _EXTENSIONS:
+        raise FormatError(
+            f"Unknown pattern format {quoted(name)}.{suggestion(name, _EXTENSIONS)} The extensions"
+            f" are .rle, .cells, .lif, .mc and .apg; the formats are {', '.join(WRITERS)}."
+        )
+    return _EXTENSIONS[name]
+
+
+def to_text(pattern: Pattern, format: str = "rle") -> str:
+    """The pattern as "rle", "plaintext", "life105", "life106", "macrocell" or "apgcode".
+
+    A format that would change how the pattern behaves is refused.
+    """
+    return WRITERS[format_for("", format)](pattern)
+
+
+def save(pattern: Pattern, path: PathLike, format: str | None = None) -> None:
+    """Write the pattern in the format that the extension stands for, gzipped if it ends in
+    ".gz". If anything fails, a file that was there stays as it was."""
+    data = to_text(pattern, format_for(path, format)).encode()
+    if str(path).lower().endswith(".gz"):
+        data = gzip.compress(data, compresslevel=4, mtime=0)
+    with atomic_write(path) as file:
+        file.write(data)

@@ -1,0 +1,124 @@
+"""Reaches trio from wherever the caller is: trio itself, asyncio, or plain blocking code."""
+
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+import trio
+
+T = TypeVar("T")
+
+
+class Bridge:
+    """A trio nursery, and a way to call into the loop that runs it."""
+
+    nursery: trio.Nursery
+
+    async def call(self, function: Callable[[], Awaitable[T]]) -> T:
+        """Run `function` under trio. If cancelled, wait for it to clean up first."""
+        return await function()
+
+
+class _ThreadBridge(Bridge):
+    """A trio loop on a thread of its own."""
+
+    def __init__(self) -> None:
+        self._ended: Future[None] = Future()
+        self._stop = trio.Event()
+        started = threading.Event()
+
+        async def main() -> None:
+            self._token = trio.lowlevel.current_trio_token()
+            async with trio.open_nursery() as self.nursery:
+                started.set()
+                await self._stop.wait()
+
+        def run() -> None:
+            try:
+                self._ended.set_result(trio.run(main))
+            except BaseException as error:
+                self._ended.set_exception(error)
+
+        threading.Thread(target=run, name="cgp", daemon=True).start()
+        started.wait()
+
+    def submit(self, function: Callable[[], Awaitable[T]]) -> tuple[Future[T], Callable[[], None]]:
+        """Start `function`; return its future, and a way to cancel it."""
+        future: Future[Any] = Future()
+        scope = trio.CancelScope()
+
+        async def run() -> None:
+            result = None
+            try:
+                with scope:
+                    result = await function()
+            except BaseException as error:
+                future.set_exception(error)
+            else:
+                future.set_result(result)
+
+        self._token.run_sync_soon(self.nursery.start_soon, run)
+        return future, lambda: None if future.done() else self._token.run_sync_soon(scope.cancel)
+
+    async def call(self, function: Callable[[], Awaitable[T]]) -> T:
+        if trio.lowlevel.in_trio_task():
+            return await function()
+        return await _wait_from_asyncio(*self.submit(function))
+
+    def stop(self) -> Future[None]:
+        """End the loop once its tasks have; the future says when."""
+        self._token.run_sync_soon(self._stop.set)
+        return self._ended
+
+
+async def _wait_from_asyncio(future: Future[T], cancel: Callable[[], None]) -> T:
+    import asyncio
+
+    waiter = asyncio.wrap_future(future)
+    cancelled = None
+    while not waiter.done():
+        try:
+            await asyncio.wait([waiter])
+        except asyncio.CancelledError as error:
+            cancelled = error
+            cancel()
+    if cancelled:
+        waiter.exception()  # or asyncio would log it as never retrieved
+        raise cancelled
+    return waiter.result()
+
+
+@asynccontextmanager
+async def open_bridge() -> AsyncIterator[Bridge]:
+    """Under trio, a nursery in the caller's loop; under asyncio, one on a thread.
+
+    The body's own exception comes out as it was raised, not in an ExceptionGroup.
+    """
+    if not trio.lowlevel.in_trio_task():
+        threaded = _ThreadBridge()
+        try:
+            yield threaded
+        finally:
+            await _wait_from_asyncio(threaded.stop(), lambda: None)
+        return
+    bridge, raised = Bridge(), None
+    async with trio.open_nursery() as bridge.nursery:
+        try:
+            yield bridge
+        except BaseException as error:
+            raised = error
+    if raised:
+        raise raised
+
+
+def run_blocking(function: Callable[[], Awaitable[T]]) -> T:
+    """Like `trio.run`, but also where a loop is already running, as in a notebook."""
+    bridge = _ThreadBridge()
+    future, cancel = bridge.submit(function)
+    try:
+        return future.result()
+    finally:
+        cancel()
+        bridge.stop().result()

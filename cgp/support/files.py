@@ -1,0 +1,76 @@
+"""Reading a file within a limit, and writing one so that a failure loses nothing."""
+
+import gzip
+import io
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from cgp.support.errors import CGPError, FormatError, LimitError
+from cgp.support.text import quoted
+
+MAX_FILE_BYTES = 1 << 28
+
+PathLike = str | os.PathLike[str]
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a file, or of standard input for "-", unpacked if it is gzipped."""
+    name = quoted(str(path), 200)
+    try:
+        with sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if data.startswith(b"\x1f\x8b") and len(data) <= MAX_FILE_BYTES:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FormatError(f"{name} is a damaged gzip file: {error}.") from None
+    except OSError as error:
+        raise CGPError(f"Cannot read {name}: {error.strerror}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise LimitError(f"{name} holds more than {MAX_FILE_BYTES >> 20} MB, which is the limit.")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse, before a long job, a path that its result could not be saved to."""
+    target = Path(path).expanduser().resolve()
+    problem = None
+    if target.is_dir():
+        problem = "it is a folder"
+    elif not target.parent.is_dir():
+        problem = "its folder does not exist"
+    elif not os.access(target if target.exists() else target.parent, os.W_OK):
+        problem = "permission denied"
+    if problem:
+        raise CGPError(f"Cannot write {quoted(str(path), 200)}: {problem}.")
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only when the block ends well."""
+    check_writable(path)
+    given = Path(path).expanduser()
+    target = given.resolve()
+    temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    try:
+        if given.exists() and not given.is_file():  # a device or a pipe cannot be replaced
+            with given.open("wb") as file:
+                yield file
+            return
+        try:
+            with temporary.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise CGPError(f"Cannot write {quoted(str(path), 200)}: {error.strerror}.") from error

@@ -1,1 +1,65 @@
-""""""
+"""The `cgp` command. Each subcommand is a file that parses, calls the library and prints."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from cgp.support.errors import CGPError
+from cgp.support.text import printable
+
+COMMANDS = {
+    "watch": "Watch a pattern, and the tasks that run it, in the terminal.",
+    "run": "Run a pattern for so many generations.",
+    "info": "Say what a pattern is: still life, oscillator, spaceship...",
+    "census": "Run a pattern until it settles, and count its objects.",
+    "convert": "Write a pattern in another format.",
+    "patterns": "List the built-in patterns.",
+    "verify": "Property-test an engine against the set engine.",
+}
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("cgp-life")
+
+
+def build_app() -> App:
+    """The parser. A subcommand's file is imported only when it is the one asked for."""
+    app = App(
+        name="cgp",
+        help="Cellular automata as process networks.",
+        version=_version,
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"cgp.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit: with 1 for a user's error, and 2 for one in the command line."""
+    sys.set_int_max_str_digits(20_000)
+    try:
+        status = build_app()(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (CGPError, CycloptsError) as error:
+        lines = str(error).splitlines()
+        print("cgp:", "\n".join(map(printable, lines)), file=sys.stderr)
+        status = 1 if isinstance(error, CGPError) else 2
+    except MemoryError:
+        print("cgp: This job needs more memory than the machine has free.", file=sys.stderr)
+        status = 1
+    except KeyboardInterrupt:
+        print("cgp: Interrupted.", file=sys.stderr)
+        status = 130
+    except BrokenPipeError:
+        # Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    sys.exit(status or 0)

@@ -21,6 +21,11 @@ def planes_for(highest_state: int) -> int:
     return max(1, highest_state.bit_length())
 
 
+def plane_of(states: States, plane: int) -> States:
+    """One bit of each state."""
+    return states >> np.uint8(plane) & np.uint8(1)
+
+
 def blank(count: int, planes: int) -> Leaves:
     """So many empty leaves."""
     return np.zeros((count, planes, SIDE), np.uint32)

@@ -242,6 +242,13 @@ class Pattern:
         rows = np.array(list(".Oo"))[np.minimum(self.to_array(self.bbox), 2)]
         return "\n".join("".join(row) for row in rows)
 
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """What Hypothesis and IPython print: for a small pattern, code that makes it."""
+        if self.population > 100:
+            printer.text(repr(self))
+        else:
+            printer.text(f"Pattern.from_cells({dict(self.items())}, {self.rulestring!r})")
+
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
         from PIL import Image

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from math import isqrt
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import field, frozen
 
@@ -75,6 +75,9 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<Rule {self.notation}>"
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(f"parse_rule({self.notation!r})")
 
     @property
     def offsets(self) -> tuple[Cell, ...]:

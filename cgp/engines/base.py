@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.support.errors import EngineError
+
+if TYPE_CHECKING:
+    from cgp.network.monitor import Statistics
 
 
 class Engine(ABC):
@@ -35,6 +38,11 @@ class Engine(ABC):
     def snapshot(self) -> Pattern:
         """The cells now. The caller keeps count of the generation."""
 
+    def step(self, generations: int) -> None:
+        """Advance by exactly so many generations, however long it takes."""
+        while generations:
+            generations -= self.advance(generations)
+
     def population(self) -> int:
         """How many cells are not dead."""
         return self.snapshot().population
@@ -50,6 +58,10 @@ class Engine(ABC):
     def describe(self, name: str) -> str:
         """The engine that is doing the work, given the name by which this one was chosen."""
         return name
+
+    def statistics(self) -> "Statistics | None":
+        """What its tasks have done, if it has any."""
+        return None
 
     def close(self) -> None:  # noqa: B027 (most engines hold nothing but memory)
         """Let go of any threads or connections."""

@@ -1,16 +1,15 @@
 """A rule as grid CGPs: one cell, and a tile of many cells in a Python integer."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from itertools import compress, count
+from functools import lru_cache
+from itertools import compress
 from operator import lshift
-from typing import Any
 
-from cgp.core.circuit import circuit_of
 from cgp.core.leaves import planes_for
 from cgp.core.notation import parse_rule
 from cgp.core.rule import Rule
 from cgp.core.topology import Cell
+from cgp.engines.integers import integer_step
 from cgp.network.procedure import CGP
 from cgp.network.wiring import MOORE
 
@@ -26,17 +25,18 @@ def cell_procedure(rule: Rule | str, ports: Sequence[Cell] | None = None) -> CGP
     weight_at = dict(zip(rule.offsets, rule.weights, strict=True))
     weights = [weight_at.get(offset, 0) for offset in ports]
     table = rule.table
+    changes = [[after != state for after in row] for state, row in enumerate(table[:2])]
+    changes += [[True] * rule.summaries] * (rule.states - 2)
     summary: Callable[[Sequence[int]], int] = sum
     if set(weights) != {1}:
         summary = lambda inputs: sum(compress(weights, inputs))  # noqa: E731
-    unsettling = [bytes(after != state for after in row) for state, row in enumerate(table[:2])]
     return CGP(
         lambda state, inputs, _: table[state][summary(inputs)],
         None if rule.states == 2 else lambda state, _: int(state == 1),
         initial=0,
         quiescent=not rule.births_from_nothing,
         timeless=True,
-        wake=lambda state, inputs: state > 1 or unsettling[state][summary(inputs)] == 1,
+        wake=lambda state, inputs: changes[state][summary(inputs)],
     )
 
 
@@ -103,41 +103,3 @@ def bit_tile(rule: Rule, side: int, width: int, height: int) -> CGP:
         quiescent=not rule.births_from_nothing,
         timeless=True,
     )
-
-
-@cache
-def integer_step(rule: Rule, stride: int) -> Callable[..., list[int]]:
-    """The rule's circuit as a function from planes to planes, on integers with rows of `stride`
-    bits. It is written out as straight-line Python, which runs five times as fast as a loop
-    over the gates."""
-    lines: list[str] = []
-    names = (f"w{number}" for number in count())
-
-    class Word:
-        def __init__(self, expression: str) -> None:
-            self.name = next(names)
-            lines.append(f"{self.name} = {expression}")
-
-        def __and__(self, other: "Word") -> "Word":
-            return Word(f"{self.name} & {other.name}")
-
-        def __or__(self, other: "Word") -> "Word":
-            return Word(f"{self.name} | {other.name}")
-
-        def __xor__(self, other: "Word") -> "Word":
-            return Word(f"{self.name} ^ {other.name}")
-
-        def __invert__(self) -> "Word":
-            return Word(f"~{self.name}")
-
-    def shift(word: Word, dx: int, dy: int) -> Word:
-        bits = dy * stride + dx
-        return Word(f"{word.name} >> {bits}" if bits > 0 else f"{word.name} << {-bits}")
-
-    planes = [f"p{plane}" for plane in range(planes_for(rule.states - 1))]
-    results = circuit_of(rule).evaluate([Word(plane) for plane in planes], shift)
-    lines.append(f"return [{', '.join(word.name for word in results)}]")
-    namespace: dict[str, Any] = {}
-    exec("\n    ".join([f"def step({', '.join(planes)}):", *lines]), namespace)
-    step: Callable[..., list[int]] = namespace["step"]
-    return step

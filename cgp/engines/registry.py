@@ -1,6 +1,6 @@
 """The engines by name. Each is imported only when it is asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from inspect import isabstract
 from typing import Any
@@ -17,6 +17,8 @@ from cgp.support.text import quoted
 ENGINES = {
     "cells": "cells:Cells",
     "tiles": "tiles:Tiles",
+    "board": "board:Board",
+    "auto": "board:Board",
     "set": "sets:SetEngine",
 }
 
@@ -30,6 +32,7 @@ class Choice:
     name: str
     kind: Any  # a blocking `Engine`, or a layout of tasks such as `Cells`
     options: Mapping[str, Any] = field(factory=dict)
+    trace: Callable[[Any], object] | None = None
 
     @property
     def has_tasks(self) -> bool:
@@ -45,6 +48,16 @@ class Choice:
                 f"The '{self.name}' engine cannot run {pattern.rulestring}: {objection}."
                 f" These can: {', '.join(able)}."
             )
+
+    def start(self, pattern: Pattern) -> Engine:
+        """A blocking engine for the pattern."""
+        self.check(pattern)
+        if self.has_tasks:
+            from cgp.engines.blocking import BlockingWorld
+
+            return BlockingWorld(pattern, self)
+        engine: Engine = self.kind(pattern, **self.options)
+        return engine
 
 
 def choose(engine: EngineName, **options: Any) -> Choice:

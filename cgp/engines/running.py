@@ -1,18 +1,19 @@
 """`run`: so many generations of a pattern, in one blocking call."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
 
 from cgp.core.pattern import Pattern
-from cgp.engines.registry import Choice, EngineName, choose
+from cgp.engines.registry import EngineName, choose
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import EngineError, whole_number
+from cgp.support.pacing import collector_paused
 
 if TYPE_CHECKING:
-    from cgp.network.monitor import Event, Statistics
+    from cgp.network.monitor import Statistics
 
 Progress = Callable[[int], object]
 
@@ -58,21 +59,21 @@ def run_reporting(
     engine = engine or default_engine(options)
     trace = options.pop("trace", None)
     choice = choose(engine, **options)
-    if choice.has_tasks:
-        return _run_tasks(start, generations, choice, progress, trace)
-    if trace:
+    if trace and not choice.has_tasks:
         raise EngineError(
             f"The '{choice.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
         )
-    choice.check(start)
     done = 0
-    with closing(choice.kind(start, **choice.options)) as running:
+    with (
+        collector_paused() if choice.has_tasks else nullcontext(),
+        closing(evolve(choice, trace=trace).start(start)) as running,
+    ):
         while done < generations:
             done += running.advance(generations - done)
             if progress:
                 progress(done)
         end = evolve(running.snapshot(), generation=start.generation + generations)
-        return Outcome(end, running.describe(choice.name))
+        return Outcome(end, running.describe(choice.name), running.statistics())
 
 
 def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:
@@ -81,25 +82,3 @@ def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:
     if "level" in given:
         return "tiles"
     return "cells" if given & _OPTIONS_OF_TASKS else otherwise
-
-
-def _run_tasks(
-    start: Pattern,
-    generations: int,
-    choice: Choice,
-    progress: Progress | None,
-    trace: "Callable[[Event], object] | None",
-) -> Outcome:
-    from cgp.engines.world import World
-    from cgp.support.bridge import run_blocking
-
-    async def main() -> Outcome:
-        async with World(start, choice).running(trace) as world:
-            done = 0
-            while done < generations:
-                done += await world.advance(generations - done)
-                if progress:
-                    progress(done)
-            return Outcome(await world.snapshot(), world.engine, world.statistics())
-
-    return run_blocking(main)

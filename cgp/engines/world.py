@@ -1,7 +1,7 @@
 """`World`: one pattern on one engine, served to any number of clients."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import Any
 from weakref import ref
 
@@ -22,6 +22,7 @@ from cgp.network.monitor import Event
 from cgp.network.protocols import Phase
 from cgp.network.server import Server
 from cgp.support.errors import CGPError, EngineError, whole_number
+from cgp.support.pacing import collector_paused
 
 
 class World(Host):
@@ -68,8 +69,9 @@ class World(Host):
     async def step(self, generations: int = 1) -> None:
         """Advance so many generations. If cancelled, the world stops at a whole generation."""
         left = whole_number(generations, "The number of generations", 0)
-        while left:
-            left -= await self.advance(left)
+        with collector_paused() if self._choice.has_tasks else nullcontext():
+            while left:
+                left -= await self.advance(left)
 
     @command
     async def advance(self, generations: int) -> int:

@@ -154,7 +154,7 @@ def _live_runs(words: Words) -> Iterator[tuple[Integers, Integers, Integers, Sta
     gaps = np.append(np.flatnonzero(apart) + 1, len(words.ys))
     start = 0
     while start < len(words.ys):
-        end = gaps[min(np.searchsorted(gaps, start + _PIECE // SIDE * 2), len(gaps) - 1)]
+        end = gaps[np.searchsorted(gaps[:-1], start + _PIECE // SIDE * 2)]
         cells = leaves.unpack(words.planes[start:end, :, None]).ravel()
         changes = np.ones(len(cells) + 1, bool)
         changes[1:-1] = cells[1:] != cells[:-1]

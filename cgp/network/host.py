@@ -145,7 +145,7 @@ class Host:
     async def inspect(self, place: Any) -> TaskInfo | None:
         """Describe the task at this place, if there is one."""
         node = self._node_at(place)
-        return node and self._describe([node])[0]
+        return self._describe([node])[0] if node else None
 
     @command
     async def tasks(self, where: Callable[[Address], bool] | None = None) -> list[TaskInfo]:

@@ -68,7 +68,7 @@ class Monitor:
         )
 
     def record(self, kind: Kind, address: Address, **details: Any) -> None:
-        """Tell the followers. Hot loops look at `followers` first, so that no trace costs nothing."""
+        """Tell the followers. Hot loops first check that there are any."""
         self.pass_on(Event(kind, self.generation, address, **details))
 
     def pass_on(self, event: Event) -> None:

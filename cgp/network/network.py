@@ -12,6 +12,7 @@ from cgp.network.settings import Settings
 from cgp.network.wiring import Wiring
 from cgp.support.errors import whole_number
 from cgp.support.options import check_options, options_of
+from cgp.support.pacing import collector_paused
 
 Procedures = CGP | Mapping[Address, CGP] | Callable[[Address], CGP]
 
@@ -62,9 +63,10 @@ class Network(Host):
     async def step(self, ticks: int = 1) -> None:
         """Run so many ticks. If cancelled, the network stops at a whole one."""
         left = whole_number(ticks, "The number of ticks", 0)
-        while left:
-            async with self._turn():
-                left -= await self._server.advance(left)
+        with collector_paused():
+            while left:
+                async with self._turn():
+                    left -= await self._server.advance(left)
 
     @command
     async def snapshot(self) -> dict[Address, State]:

@@ -150,6 +150,7 @@ class Server:
         """End every task. The committed states stay readable."""
         with collector_paused():
             await self.supervisor.dismiss(list(self.directory.nodes.values()))
+        self._monitor.publish(self.clock.tick)
 
     @contextmanager
     def _working(self) -> Iterator[None]:

@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable
 
-import outcome
 import trio
 from trio.lowlevel import (
     Task,
     cancel_shielded_checkpoint,
     current_task,
     reschedule,
-    wait_task_rescheduled,
 )
 
 from cgp.network.faults import Chaos, Killed
 from cgp.network.monitor import Monitor
 from cgp.network.node import Node
 from cgp.network.post import Post
-from cgp.network.task import LEAVE, REPORT, live, rouse, stay_asleep
+from cgp.network.sleep import AWAKE, KILLED, asleep
+from cgp.network.task import LEAVE, REPORT, live, rouse
 from cgp.support.errors import TaskError
 
 # Whatever else runs in the loop gets a turn after this many tasks.
@@ -37,7 +36,7 @@ class Supervisor:
         self.batch = BATCH
         self._nursery = nursery
         self._monitor = monitor
-        self._noun = noun
+        self.noun = noun
         self._running = 0
         self._unreported = 0
         self._waiter: Task | None = None
@@ -55,7 +54,7 @@ class Supervisor:
                 await self._breathe()
 
     def _start(self, node: Node) -> None:
-        self._nursery.start_soon(live, node, self, name=self._noun)
+        self._nursery.start_soon(live, node, self, name=self.noun)
         self._running += 1
 
     async def reap(self, nodes: list[Node]) -> None:
@@ -81,7 +80,7 @@ class Supervisor:
         """Return once every order has been carried out."""
         if self._unreported and not self.failure:
             self._waiter = current_task()
-            await wait_task_rescheduled(stay_asleep)
+            await asleep()
         self._faults.clear()
         self.check()
 
@@ -103,7 +102,7 @@ class Supervisor:
     def _release_waiter(self) -> None:
         if waiter := self._waiter:
             self._waiter = None
-            reschedule(waiter)
+            reschedule(waiter, AWAKE)
 
     def ended(self, node: Node, error: BaseException | None) -> None:
         """Restart a task that has died, unless its fault keeps coming back."""
@@ -129,7 +128,7 @@ class Supervisor:
     def blame(self, node: Node, error: Exception, what: str) -> None:
         """Stop the network with an error that names the task, the generation and the cause."""
         failure = TaskError(
-            f"The task of {self._noun} {node.address!r} {what} on the way to generation"
+            f"The task of {self.noun} {node.address!r} {what} on the way to generation"
             f" {self._monitor.generation}: {_describe(error)}"
         )
         failure.__cause__ = error
@@ -146,7 +145,7 @@ class Supervisor:
             await self._breathe()
         task, node.parked, node.order = node.parked, None, REPORT
         self._unreported += 1
-        reschedule(task, outcome.Error(Killed("killed on request")))
+        reschedule(task, KILLED)
         await self.wait()
 
     async def dismiss(self, nodes: Iterable[Node]) -> None:

@@ -3,17 +3,16 @@
 from typing import Protocol
 
 from trio.lowlevel import (
-    Abort,
     current_task,
     disable_ki_protection,
     enable_ki_protection,
     reschedule,
-    wait_task_rescheduled,
 )
 
-from cgp.network.faults import Chaos
+from cgp.network.faults import Chaos, Killed
 from cgp.network.node import Node
 from cgp.network.post import Post
+from cgp.network.sleep import AWAKE, KILLED, asleep
 
 # An order is a sum of these, carried out from top to bottom.
 GREET = 1  # say your state to all that you are wired to
@@ -63,7 +62,8 @@ async def live(node: Node, overseer: Overseer) -> None:
                 node.order = 0
                 overseer.reported()
             node.parked = task
-            await wait_task_rescheduled(stay_asleep)
+            if await asleep() is KILLED:
+                raise Killed("killed on request")
     except BaseException as error:
         overseer.ended(node, error)
     else:
@@ -91,9 +91,4 @@ def rouse(node: Node) -> None:
     """Wake the node's task. One that is not asleep will see its order before it sleeps."""
     if task := node.parked:
         node.parked = None
-        reschedule(task)
-
-
-def stay_asleep(_: object) -> Abort:
-    """Refuse trio's cancellation: tasks end when the server dismisses them, between ticks."""
-    return Abort.FAILED
+        reschedule(task, AWAKE)

@@ -21,8 +21,8 @@ class Bridge:
         return await function()
 
 
-class _ThreadBridge(Bridge):
-    """A trio loop on a thread of its own."""
+class ThreadBridge(Bridge):
+    """A trio loop on a thread of its own, which works even where another loop is running."""
 
     def __init__(self) -> None:
         self._ended: Future[None] = Future()
@@ -67,6 +67,15 @@ class _ThreadBridge(Bridge):
             return await function()
         return await _wait_from_asyncio(*self.submit(function))
 
+    def wait_for(self, function: Callable[[], Awaitable[T]]) -> T:
+        """Run `function` from blocking code. Ctrl-C cancels it, and waits for it to clean up."""
+        future, cancel = self.submit(function)
+        try:
+            return future.result()
+        finally:
+            cancel()
+            future.exception()
+
     def stop(self) -> Future[None]:
         """End the loop once its tasks have; the future says when."""
         self._token.run_sync_soon(self._stop.set)
@@ -97,7 +106,7 @@ async def open_bridge() -> AsyncIterator[Bridge]:
     The body's own exception comes out as it was raised, not in an ExceptionGroup.
     """
     if not trio.lowlevel.in_trio_task():
-        threaded = _ThreadBridge()
+        threaded = ThreadBridge()
         try:
             yield threaded
         finally:
@@ -111,14 +120,3 @@ async def open_bridge() -> AsyncIterator[Bridge]:
             raised = error
     if raised:
         raise raised
-
-
-def run_blocking(function: Callable[[], Awaitable[T]]) -> T:
-    """Like `trio.run`, but also where a loop is already running, as in a notebook."""
-    bridge = _ThreadBridge()
-    future, cancel = bridge.submit(function)
-    try:
-        return future.result()
-    finally:
-        cancel()
-        bridge.stop().result()

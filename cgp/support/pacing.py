@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from time import perf_counter
 
 SLICE_SECONDS = 0.04
+_FIRST_COLLECTION_SECONDS = 5
 
 
 def within_slice(most: int) -> Iterator[int]:
@@ -22,6 +23,7 @@ class _Collector:
     lock = threading.Lock()
     pauses = 0
     was_enabled = False
+    next_run = 0.0
 
 
 @contextmanager
@@ -29,11 +31,13 @@ def collector_paused() -> Iterator[None]:
     """Hold off Python's cycle collector, and leave it as it was found.
 
     It would spend most of a large network's time looking through tasks that are all in use.
-    Pauses may overlap, from several tasks or threads.
+    Pauses may overlap, from several tasks or threads. So that a long one lets no garbage pile
+    up, the collector runs when an inner pause ends, for up to a fiftieth of the time.
     """
     with _Collector.lock:
         if not _Collector.pauses:
             _Collector.was_enabled = gc.isenabled()
+            _Collector.next_run = perf_counter() + _FIRST_COLLECTION_SECONDS
             gc.disable()
         _Collector.pauses += 1
     try:
@@ -43,3 +47,7 @@ def collector_paused() -> Iterator[None]:
             _Collector.pauses -= 1
             if not _Collector.pauses and _Collector.was_enabled:
                 gc.enable()
+        if _Collector.pauses and _Collector.was_enabled and perf_counter() > _Collector.next_run:
+            started = perf_counter()
+            gc.collect()
+            _Collector.next_run = started + 50 * (perf_counter() - started)

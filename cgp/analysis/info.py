@@ -1,0 +1,133 @@
+"""`info`: what a pattern is."""
+
+from math import gcd
+from typing import Any
+
+from attrs import asdict, frozen
+
+from cgp.analysis.ash import history
+from cgp.analysis.fate import GENERATIONS, SECONDS, Fate, fate_of
+from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
+from cgp.core.pattern import Pattern
+from cgp.core.topology import Box, Cell
+from cgp.engines.registry import Choice, EngineName, choose
+from cgp.engines.running import Progress
+from cgp.formats.reading import as_pattern
+from cgp.support.errors import whole_number
+
+# Spelling an apgcode looks at every cell of every phase's box.
+MAX_APGCODE_WORK = 50_000_000
+
+
+@frozen(kw_only=True)
+class Info:
+    """A pattern's measurements, and what becomes of it.
+
+    Attributes:
+        kind: "still life", "oscillator", "spaceship", "settles", "dies out", "empty" or
+            "undecided".
+        period: Of the whole pattern, once it has settled; None if ships fly away from the rest.
+        displacement: How far it moves in a period, as (dx, dy).
+        velocity: The same as Life users write it, such as "c/4 diagonal".
+        settles_at: The generation from which it is periodic, or empty.
+        examined_to: The last generation that was looked at, if it is undecided.
+        final_population: At `settles_at` or `examined_to`.
+        growth: (cells, generations) by which an undecided pattern has been growing steadily.
+        known_as: The common name of the object with this apgcode.
+    """
+
+    name: str
+    rule: str
+    generation: int
+    population: int
+    bbox: Box | None
+    kind: str
+    period: int | None
+    displacement: Cell | None
+    velocity: str | None
+    settles_at: int | None
+    examined_to: int | None
+    final_population: int
+    growth: tuple[int, int] | None
+    apgcode: str | None
+    known_as: str | None
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, ready for JSON."""
+        return asdict(self)
+
+    def __str__(self) -> str:
+        """What it is, in a phrase."""
+        if self.kind == "undecided":
+            trend = "; it has been gaining {:,} cells every {:,} generations"
+            hint = trend.format(*self.growth) if self.growth else ""
+            return f"undecided by generation {self.examined_to:,}{hint}"
+        if self.kind == "dies out":
+            return f"dies out at generation {self.settles_at:,}"
+        if self.kind == "settles":
+            then = f"period {self.period}" if self.period else "ships flying apart or away"
+            then += f", moving at {self.velocity}" if self.velocity else ""
+            return f"settles at generation {self.settles_at:,} into {self.final_population:,} cells ({then})"
+        if self.kind == "spaceship":
+            return f"spaceship of period {self.period}, moving at {self.velocity}, by {self.displacement}"
+        return f"oscillator of period {self.period}" if self.kind == "oscillator" else self.kind
+
+
+def info(
+    pattern: Pattern | str,
+    limit: int = GENERATIONS,
+    *,
+    seconds: float = SECONDS,
+    engine: EngineName = "auto",
+    progress: Progress | None = None,
+) -> Info:
+    """Say what a pattern is, from at most `limit` generations and about so many seconds."""
+    start, choice = as_pattern(pattern), choose(engine)
+    fate = fate_of(start, whole_number(limit, "The limit", 1), seconds, choice, progress)
+    end = fate.end
+    kind, apgcode = "settles" if fate.settled else "undecided", None
+    gone = fate.settled and not end.population and (fate.period or 1) == 1
+    if gone:
+        kind = "dies out" if start.population else "empty"
+    elif fate.period and fate.displacement and end.generation == start.generation:
+        kind, apgcode = kind_of(fate.period, fate.displacement), whole_apgcode(fate, choice)
+    return Info(
+        name=start.name,
+        rule=start.rulestring,
+        generation=start.generation,
+        population=start.population,
+        bbox=start.bbox,
+        kind=kind,
+        period=None if gone else fate.period,
+        displacement=None if gone else fate.displacement,
+        velocity=velocity_of(fate.period, fate.displacement),
+        settles_at=end.generation if fate.settled else None,
+        examined_to=None if fate.settled else end.generation,
+        final_population=end.population,
+        growth=fate.growth,
+        apgcode=apgcode,
+        known_as=name_of(apgcode, start.rule),
+    )
+
+
+def whole_apgcode(fate: Fate, choice: Choice) -> str | None:
+    """The apgcode of a periodic pattern as one object on the plane, unless it is vast."""
+    end = fate.end
+    if not (end.bbox and fate.period and fate.displacement) or end.topology.bounded:
+        return None
+    if (end.bbox.width * end.bbox.height + 5000) * fate.period > MAX_APGCODE_WORK:
+        return None
+    phases = (phase.to_array() for phase in history(end, fate.period, choice))
+    return apgcode_of(*canonical(phases, end.rule), fate.period, fate.displacement, end.rule)
+
+
+def velocity_of(period: int | None, displacement: Cell | None) -> str | None:
+    """Such as "c/4 diagonal", "2c/5 orthogonal" or "(2,1)c/6 oblique"; None if it stays put."""
+    if not (period and displacement and any(displacement)):
+        return None
+    common = gcd(period, *displacement)
+    far, near = sorted((abs(part) // common for part in displacement), reverse=True)
+    per = f"/{period // common}" if period > common else ""
+    if 0 < near < far:
+        return f"({far},{near})c{per} oblique"
+    return f"{far if far > 1 else ''}c{per} {'diagonal' if near else 'orthogonal'}"

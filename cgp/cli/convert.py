@@ -1,0 +1,45 @@
+"""`cgp convert`, and the output of the commands that save a pattern."""
+
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from cgp.cli import options
+from cgp.core.pattern import Pattern
+from cgp.core.quadtree import Quadtree
+from cgp.saving import format_for, save, to_text
+from cgp.support.files import check_writable
+
+
+def convert(
+    pattern: options.Source,
+    output: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    format: options.Format = None,
+    start: options.Start = options.DEFAULT_START,
+) -> None:
+    """Write a pattern in another format. One that would change its behaviour is refused.
+
+    Args:
+        output: A file ending in .rle, .cells, .lif, .mc or .apg, perhaps with .gz; - prints it.
+    """
+    write_output(start.load(pattern), output, format)
+
+
+def check_output(pattern: Pattern, output: str, format: str | None) -> None:
+    """Refuse now what could not be saved after a long job."""
+    name = format_for(output, format)
+    if name != "apgcode" or not pattern.is_life:
+        to_text(pattern.with_tree(Quadtree.empty()), name)
+    if output != "-":
+        check_writable(output)
+
+
+def write_output(pattern: Pattern, output: str, format: str | None) -> None:
+    """Save the pattern, or print it."""
+    if output == "-":
+        sys.stdout.buffer.write(to_text(pattern, format or "rle").encode())
+    else:
+        save(pattern, output, format)

@@ -1,0 +1,135 @@
+"""The arguments that several commands share."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from attrs import asdict, define
+from cyclopts import Parameter, Token
+
+from cgp.core.pattern import Pattern
+from cgp.formats.reading import load
+
+_MOST_BITS = 4000
+
+
+def parse_count(text: str) -> int:
+    """Read "1000", "1,000", "1e6", "2.5e3", "2^40" or "2**40"."""
+    plain = re.sub(r"[,_](?=\d{3})", "", text.strip().lower()).replace("**", "^")
+    if match := re.fullmatch(r"(\d{1,9})\^(\d{1,9})", plain, re.ASCII):
+        base, power, decimals, digits = int(match[1]), int(match[2]), 0, 1
+    elif match := re.fullmatch(r"(\d{1,1300})(?:\.(\d{1,20}))?(?:e\+?(\d{1,9}))?", plain, re.ASCII):
+        fraction = match[2] or ""
+        base, power, decimals, digits = (
+            10,
+            int(match[3] or 0),
+            len(fraction),
+            int(match[1] + fraction),
+        )
+    else:
+        raise ValueError("write a whole number of 0 or more, such as 1000, 1e6 or 2^40")
+    if (base.bit_length() - 1) * power > _MOST_BITS or digits * base**power > 1 << _MOST_BITS:
+        raise ValueError(f"the limit is 2^{_MOST_BITS}")
+    count, remainder = divmod(digits * int(base**power), 10**decimals)
+    if remainder:
+        raise ValueError("it is not a whole number")
+    return int(count)
+
+
+def _count(_: type, tokens: Sequence[Token]) -> int:
+    return parse_count(tokens[0].value)
+
+
+COUNT = Parameter(converter=_count)
+
+Source = Annotated[
+    str,
+    Parameter(
+        allow_leading_hyphen=True,
+        help="A file, - for standard input, a built-in name, an apgcode, or soup:WxH.",
+    ),
+]
+Generations = Annotated[
+    int, COUNT, Parameter(alias="-g", help="How many more generations: 1000, 1e6, 2^40...")
+]
+Limit = Annotated[int, COUNT, Parameter(help="The most generations to look through.")]
+Seconds = Annotated[float, Parameter(help="Give up after about so many seconds.")]
+Format = Annotated[
+    str | None,
+    Parameter(
+        help="rle, plaintext, life105, life106, macrocell or apgcode; by default, by extension."
+    ),
+]
+Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
+
+
+@Parameter(name="*", group="Pattern")
+@define(kw_only=True)
+class Start:
+    """How the pattern is made.
+
+    Attributes:
+        rule: A rule in place of the pattern's own, such as B36/S23, HighLife or B3/S23:T64,64.
+        density: The share of a soup's cells that are alive.
+        seed: For everything that is random.
+    """
+
+    rule: str | None = None
+    density: float = 0.375
+    seed: int = 0
+
+    def load(self, source: str) -> Pattern:
+        """The pattern that the command line names."""
+        return load(source, self.rule, density=self.density, seed=self.seed)
+
+
+@Parameter(name="*", group="Engine")
+@define(kw_only=True)
+class Tuning:
+    """The options of the engines.
+
+    Attributes:
+        level: For tiles: each task owns 2^level cells each way.
+        protocol: change (a cell speaks when it changes) or article (all speak every generation).
+        linger: How many generations an idle task is kept.
+        chaos: The share of woken tasks to kill at random, from 0 to 1.
+        order: Wake the tasks one at a time, in an order shuffled by this seed.
+        max_tasks: The most tasks that there may be at once.
+    """
+
+    level: int | None = None
+    protocol: str | None = None
+    linger: int | None = None
+    chaos: float | None = None
+    order: int | None = None
+    max_tasks: Annotated[int | None, COUNT] = None
+
+    def given(self, seed: int | None = None) -> dict[str, Any]:
+        """Those that were set, as keyword arguments; with the seed, if chaos needs it."""
+        options = asdict(self) | {"seed": seed if self.chaos else None}
+        return {name: value for name, value in options.items() if value is not None}
+
+
+DEFAULT_START = Start()
+DEFAULT_TUNING = Tuning()
+
+
+def print_fields(fields: dict[str, Any], as_json: bool = False, file: Any = None) -> None:
+    """One JSON object; or labels and values in two columns, without those that are empty."""
+    if as_json:
+        print(json.dumps(fields), file=file)
+        return
+    shown = {label: value for label, value in fields.items() if value not in (None, "")}
+    width = max(map(len, shown))
+    for label, value in shown.items():
+        print(
+            f"{label:{width}}  {value:,}" if type(value) is int else f"{label:{width}}  {value}",
+            file=file,
+        )
+
+
+def describe_box(pattern: Pattern) -> str | None:
+    """The size and the corner, for people."""
+    box = pattern.bbox
+    return box and f"{box.width:,} x {box.height:,}, from ({box.x}, {box.y})"

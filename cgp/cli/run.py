@@ -1,0 +1,98 @@
+"""`cgp run`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from time import perf_counter
+from typing import Annotated, Any
+
+from attrs import asdict
+from cyclopts import Parameter
+
+from cgp.cli import options
+from cgp.cli.convert import check_output, write_output
+from cgp.engines.running import Outcome, run_reporting
+from cgp.support.errors import CGPError
+from cgp.support.files import atomic_write
+from cgp.support.progress import progress_bar
+
+
+def run(
+    pattern: options.Source,
+    /,
+    *,
+    generations: options.Generations,
+    engine: str | None = None,
+    output: Annotated[str | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
+    format: options.Format = None,
+    trace: str | None = None,
+    as_json: options.Json = False,
+    start: options.Start = options.DEFAULT_START,
+    tuning: options.Tuning = options.DEFAULT_TUNING,
+) -> None:
+    """Run a pattern for so many generations.
+
+    Args:
+        engine: auto (the default), cells, tiles, packed, hashlife, board, set or file.py:Class.
+        output: Save the result in this file; - prints it.
+        trace: Write each spawn, reap, restart and message to this file, as JSON Lines.
+    """
+    first = start.load(pattern)
+    if output:
+        check_output(first, output, format)
+    with (
+        _trace_file(trace) if trace else nullcontext() as follower,
+        progress_bar("generation", generations) as progress,
+    ):
+        began = perf_counter()
+        settings = tuning.given(start.seed)
+        outcome = run_reporting(
+            first, generations, engine, progress=progress, trace=follower, **settings
+        )
+        seconds = perf_counter() - began
+    try:
+        if output:
+            write_output(outcome.pattern, output, format)
+    finally:  # the figures of a long run are worth having even if its cells cannot be saved
+        _report(outcome, seconds, as_json, sys.stderr if output == "-" else sys.stdout)
+
+
+@contextmanager
+def _trace_file(path: str) -> Iterator[Callable[[Any], object]]:
+    """The trace of a run that fails or is interrupted is kept too: that is when it is wanted."""
+    stopped, events = None, 0
+
+    def write(event: Any) -> None:
+        nonlocal events
+        events += 1
+        file.write(json.dumps(event.as_dict()).encode() + b"\n")
+
+    with atomic_write(path) as file:
+        try:
+            yield write
+        except (CGPError, KeyboardInterrupt) as error:
+            if not events:
+                raise
+            stopped = error
+    if stopped:
+        raise stopped
+
+
+def _report(outcome: Outcome, seconds: float, as_json: bool, file: Any) -> None:
+    end = outcome.pattern
+    fields: dict[str, Any] = {
+        "generation": end.generation,
+        "population": end.population,
+        "bbox": end.bbox if as_json else options.describe_box(end),
+        "rule": end.rulestring,
+        "engine": outcome.engine,
+        "seconds": round(seconds, 6 if as_json else 3),
+    }
+    if outcome.network:
+        totals = asdict(outcome.network)
+        brief = ", ".join(
+            f"{count:,} {what}" for what, count in totals.items() if what != "generation"
+        )
+        fields["network"] = totals if as_json else brief
+    options.print_fields(fields, as_json, file)

@@ -1,0 +1,67 @@
+"""`cgp verify`."""
+
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from cgp.cli import options
+from cgp.engines.running import default_engine
+from cgp.engines.tiles import Tiles
+from cgp.support.progress import progress_bar
+from cgp.testing import Disagreement, agreement, assert_agrees, assert_survives_commands, patterns
+
+
+def verify(
+    pattern: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    /,
+    *,
+    engine: str | None = None,
+    generations: options.Generations = agreement.GENERATIONS,
+    examples: int = 100,
+    start: options.Start = options.DEFAULT_START,
+    tuning: options.Tuning = options.DEFAULT_TUNING,
+) -> int:
+    """Check an engine against the set engine, by position and at every generation.
+
+    A disagreement is shrunk to a small pattern, and printed with a command that replays it.
+
+    Args:
+        pattern: One start to check. Without it, patterns, rules and grids are drawn at random.
+        engine: A name, or file.py:Class. By default, cells and tiles at levels 1 to 3.
+        examples: How many starts to draw.
+    """
+    given = tuning.given()
+    first: Any = start.load(pattern) if pattern else start.rule and patterns(start.rule)
+    trials = [(engine or default_engine(given, "cells"), given)]
+    if not engine and tuning.level is None and not (pattern and Tiles.objection(first)):
+        trials += [("tiles", given | {"level": level}) for level in (1, 2, 3)]
+    for name, settings in trials:
+        label = f"{name} (level {settings['level']})" if "level" in settings else name
+        try:
+            with progress_bar("example", examples) as progress:
+                assert_agrees(
+                    name,
+                    first,
+                    generations,
+                    examples=examples,
+                    seed=start.seed,
+                    progress=progress,
+                    **settings,
+                )
+            if first is None:
+                assert_survives_commands(
+                    name, examples=-(-examples // 10), seed=start.seed, **settings
+                )
+        except Disagreement as disagreement:
+            print(disagreement)
+            return 1
+        except AssertionError as failure:
+            print(
+                f"'{label}' went wrong under these commands:",
+                *getattr(failure, "__notes__", []),
+                sep="\n",
+            )
+            return 1
+        checked = f"for {generations:,} generations" if pattern else f"on {examples:,} drawn starts"
+        print(f"{label} agrees with set {checked}{', and under mixed commands' * (first is None)}.")
+    return 0

@@ -1,0 +1,129 @@
+"""Hypothesis strategies for rules, grids and patterns. Each shrinks towards Life on the plane."""
+
+from random import Random
+
+from attrs import evolve
+from hypothesis import strategies as st
+
+from cgp.core import isotropic
+from cgp.core.notation import LIFE, parse_rule, parse_rulestring, rule_of_masks
+from cgp.core.pattern import Pattern
+from cgp.core.rule import Neighbourhood, Rule
+from cgp.core.topology import Cell, Topology
+from cgp.formats.reading import load
+
+_STATES = st.sampled_from([2, 2, 2, 3, 4, 5, 9, 30])
+_SEEDS = st.integers(0, 2**16)
+# Tiles of every level have a corner at 0, and 32-bit and 64-bit coordinates end at the others.
+_PLACES = st.integers(-34, 34) | st.sampled_from([2**31, -(2**31), 2**63, -(10**30)]).flatmap(
+    lambda far: st.integers(far - 8, far)
+)
+_MOVERS = st.sampled_from(["glider", "r-pentomino", "lwss", "pi-heptomino"])
+
+
+@st.composite
+def _counting_rules(draw: st.DrawFn) -> Rule:
+    suffix, neighbours = draw(st.sampled_from([("", 8), ("", 8), ("V", 4), ("H", 6)]))
+    counts = st.sets(st.integers(0, neighbours)).map(lambda digits: "".join(map(str, digits)))
+    return parse_rule(f"B{draw(counts)}/S{draw(counts)}/{draw(_STATES)}{suffix}")
+
+
+@st.composite
+def _shape_rules(draw: st.DrawFn) -> Rule:
+    """Isotropic rules, and MAP rules that depend on orientation."""
+    chance = Random(draw(_SEEDS))
+    near = Neighbourhood(draw(st.sampled_from(["square", "square", "hexagon", "diamond"])))
+    groups = [frozenset([mask]) for mask in range(1, 1 << near.size)]
+    if near.shape == "square" and draw(st.booleans()):
+        groups = [masks for count in range(1, 8) for masks in isotropic.shapes(count).values()]
+    birth, survival = (
+        frozenset(mask for masks in groups if chance.random() < share for mask in masks)
+        for share in (0.25, 0.45)
+    )
+    return rule_of_masks(
+        near, birth | draw(st.sampled_from([frozenset[int]()] * 5 + [{0}])), survival, draw(_STATES)
+    )
+
+
+@st.composite
+def _wide_rules(draw: st.DrawFn) -> Rule:
+    reach = draw(st.integers(1, 3))
+    spans = st.lists(st.integers(0, 4 * reach), min_size=2, max_size=2).map(sorted)
+    (s0, s1), (b0, b1) = draw(spans), draw(spans)
+    middle, shape = draw(st.integers(0, 1)), draw(st.sampled_from("MNC"))
+    return parse_rule(f"R{reach},C{draw(_STATES)},M{middle},S{s0}..{s1},B{b0}..{b1},N{shape}")
+
+
+def rules() -> st.SearchStrategy[Rule]:
+    """Rules of every family, with birth on 0 among them."""
+    named = st.sampled_from(["Life", "HighLife", "Seeds", "Day & Night", "Brian's Brain", "tlife"])
+    return (
+        st.just(LIFE) | named.map(parse_rule) | _counting_rules() | _shape_rules() | _wide_rules()
+    )
+
+
+@st.composite
+def topologies(draw: st.DrawFn, finite: bool = False) -> Topology:
+    """The plane and every kind of bounded grid, down to 1x1; with `finite`, no infinite side."""
+    forms = ["T{w},{h}", "P{w},{h}"] * 2
+    forms += [
+        "T{w}{s:+},{h}",
+        "T{w},{h}{s:+}",
+        "K{w}*{s:+},{h}",
+        "K{w},{h}*{s:+}",
+        "C{w},{h}",
+        "S{w}",
+    ]
+    if not finite:
+        forms = ["P0,0"] * 8 + forms + ["T{w},0", "T0,{h}", "P{w},0", "P0,{h}"]
+    form = draw(st.sampled_from(forms))
+    if form == "P0,0":
+        return Topology()
+    sides = st.integers(1, 12) | st.integers(1, 40)
+    return Topology.parse(form.format(w=draw(sides), h=draw(sides), s=draw(st.integers(-3, 3))))
+
+
+@st.composite
+def _shapes(draw: st.DrawFn, states: int) -> dict[Cell, int]:
+    kind = draw(st.sampled_from(["dots", "mover", "soup"]))
+    if kind == "dots":
+        near = st.integers(0, 4)
+        return draw(st.dictionaries(st.tuples(near, near), st.just(1) | st.integers(1, states - 1)))
+    if kind == "mover":
+        return dict(load(draw(_MOVERS)).rotate(draw(st.integers(0, 3))).items())
+    chance, width, height = Random(draw(_SEEDS)), draw(st.integers(2, 14)), draw(st.integers(2, 14))
+    return {
+        (x, y): chance.choice([1, 1, 1, chance.randrange(1, states)])
+        for x in range(width)
+        for y in range(height)
+        if chance.random() < 0.45
+    }
+
+
+@st.composite
+def patterns(
+    draw: st.DrawFn,
+    rule: st.SearchStrategy[Rule] | str | None = None,
+    topology: st.SearchStrategy[Topology] | None = None,
+) -> Pattern:
+    """Small patterns that grow, recede and move, placed across tile corners and grid edges.
+
+    `rule` may be a rule string, which fixes the grid too if it names one.
+    """
+    if isinstance(rule, str):
+        its_rule, named_grid = parse_rulestring(rule)
+        topology = st.just(named_grid) if named_grid else topology
+    else:
+        its_rule = draw(rules() if rule is None else rule)
+    grid = draw(topologies(its_rule.births_from_nothing) if topology is None else topology)
+    left, top, width, height = grid.box
+    cells = {}
+    dx, dy = draw(_PLACES), draw(_PLACES)
+    for _ in range(draw(st.integers(1, 2))):
+        for (x, y), state in draw(_shapes(its_rule.states)).items():
+            x, y = x + dx, y + dy
+            cells[
+                (x - left) % width + left if width else x, (y - top) % height + top if height else y
+            ] = state
+        dx, dy = dx + draw(st.integers(-12, 12)), dy + draw(st.integers(-12, 12))
+    return evolve(Pattern.from_cells(cells, its_rule), topology=grid)

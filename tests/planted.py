@@ -1,0 +1,10 @@
+"""An engine with a planted bug, for the checks to catch."""
+
+from cgp.engines.tiles import Tiles
+
+
+class WrongCorner(Tiles):
+    """No tile hears from its north-west."""
+
+    def _listeners(self, tile):
+        return [(other, port) for other, port in super()._listeners(tile) if port != 0]

@@ -1,0 +1,120 @@
+"""Every engine against `set`; and the check itself against planted bugs."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import trio
+from hypothesis import given
+from hypothesis import strategies as st
+from planted import WrongCorner
+
+import cgp
+from cgp.engines.tiles import Tiles
+from cgp.network import protocols
+from cgp.testing import Disagreement, assert_agrees, assert_survives_commands, patterns
+
+NETWORKS = [
+    ("cells", {}),
+    ("cells", {"linger": 0, "chaos": 0.2}),
+    ("cells", {"protocol": "article"}),
+    ("tiles", {"level": 1, "protocol": "article", "linger": 0}),
+    ("tiles", {"level": 1}),
+    ("tiles", {"level": 2, "linger": 0}),
+    ("tiles", {"level": 3, "chaos": 0.2}),
+    ("tiles", {"level": 6}),
+]
+BLOCKING = [("board", {}), ("auto", {})]
+
+
+@pytest.mark.parametrize(("engine", "options"), NETWORKS + BLOCKING, ids=str)
+def test_agrees_with_set(engine, options):
+    assert_agrees(engine, examples=40, generations=8, **options)
+
+
+@pytest.mark.parametrize(("engine", "options"), NETWORKS + BLOCKING, ids=str)
+def test_survives_mixed_commands(engine, options):
+    assert_survives_commands(engine, examples=10, **options)
+
+
+@pytest.mark.parametrize("level", range(4))
+def test_the_r_pentomino(level):
+    assert cgp.run("r-pentomino", 1103, "tiles", level=level).population == 116
+
+
+@given(
+    patterns(topology=st.just(cgp.Topology.parse("T16,16"))).filter(lambda p: p.rule.range == 1),
+    st.sampled_from([2, 3]),
+)
+def test_a_circuit_tile_equals_the_composition(pattern, level):
+    composite = cgp.cell_procedure(pattern.rule)
+    for _ in range(level):
+        composite = cgp.compose(composite)
+
+    def nested(array):
+        half = len(array) // 2
+        halves = (slice(half), slice(half, None))
+        return (
+            tuple(nested(array[y, x]) for y in halves for x in halves) if half else int(array[0, 0])
+        )
+
+    def tiles_of(pattern):
+        side, array = 1 << level, pattern.to_array()
+        return {
+            (x // side, y // side): nested(array[y : y + side, x : x + side])
+            for x in range(0, 16, side)
+            for y in range(0, 16, side)
+        }
+
+    async def composed():
+        async with cgp.open_network(
+            composite, cgp.Wiring.torus(16 >> level, 16 >> level), tiles_of(pattern)
+        ) as network:
+            await network.step(2)
+            return dict.fromkeys(tiles_of(pattern), composite.initial) | await network.snapshot()
+
+    assert trio.run(composed) == tiles_of(cgp.run(pattern, 2, Tiles, level=level))
+
+
+def test_a_lost_message_is_caught():
+    def lose(message):
+        return cgp.LOST if message.port == 7 and message.generation == 3 else message.word
+
+    with pytest.raises(Disagreement) as caught:
+        assert_agrees("cells", patterns("Life"), intercept=lose)
+    assert caught.value.generation >= 4 and caught.value.pattern.population <= 6
+
+
+def test_an_early_reap_is_caught(monkeypatch):
+    """A lingering task is reaped when its time is up, even if it has since come to life."""
+    monkeypatch.setattr(protocols.OnChange, "is_idle", lambda self, node: sum(node.slots) < 3)
+    with pytest.raises(Disagreement):
+        assert_agrees("cells", patterns("Life"), linger=2, examples=50)
+
+
+def test_a_wrong_corner_is_caught_shrunk_and_replayed():
+    with pytest.raises(Disagreement) as caught:
+        assert_agrees(f"{Path(__file__).with_name('planted.py')}:{WrongCorner.__name__}", level=2)
+    found = caught.value
+    assert found.pattern.population <= 5 and "--order" in found.command
+    replay = found.command.replace("| cgp", f"| {sys.executable} -m cgp")
+    done = subprocess.run(replay, shell=True, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stdout.splitlines()[0] == str(found).splitlines()[0]
+
+
+def test_drift_and_crashes_are_caught():
+    class Drifting(cgp.Engine):
+        def advance(self, generations):
+            self.start = cgp.run(self.start, generations, "set").shift(generations > 1, 0)
+            return generations
+
+        def snapshot(self):
+            return self.start
+
+    with pytest.raises(Disagreement, match="in one step"):
+        assert_agrees(Drifting, "block")
+    Drifting.advance = lambda *_: 1 // 0
+    with pytest.raises(Disagreement, match="generation 1: it raised ZeroDivisionError"):
+        assert_agrees(Drifting, "block")

@@ -1,0 +1,139 @@
+"""Differential tests against bgolly, by position."""
+
+from random import Random
+
+import pytest
+from attrs import evolve
+from golly import PATTERNS, golly_run, needs_golly
+
+import cgp
+from cgp.core import isotropic
+from cgp.core.notation import rule_of_masks
+from cgp.core.rule import Neighbourhood
+from cgp.engines.registry import ENGINES, choose
+
+pytestmark = needs_golly
+
+
+def random_map(shape, states=2):
+    near, chance = Neighbourhood(shape), Random(1)
+    masks = (frozenset(m for m in range(1, 1 << near.size) if chance.random() < 0.3) for _ in "bs")
+    return str(rule_of_masks(near, *masks, states))
+
+
+FAMILIES = [
+    "B3/S23", "B36/S23", "B3678/S34678", "B2/S", "B13/S012V", "B2/S34H", "B2-a/S12", "B3/S2-i34q",
+    "/2/3", "345/2/4", "3458/37/30", "12/2-a3i/5", "34/2/4H", "1/12/3V",
+    random_map("square"), random_map("hexagon"), random_map("diamond"), random_map("square", 4),
+]  # fmt: skip
+GRIDS = [
+    "P17,14", "T17,14", "T16,0", "T0,15", "P15,0", "P0,14", "T17+5,14", "T16,15-2", "K16*,14",
+    "K15,14*", "K16*+1,15", "K15,14*+1", "K15*+1,14", "K15,14", "C16,15", "S15", "S14",
+]  # fmt: skip
+WIDE = [
+    "R2,C0,M1,S6..11,B6..9,NM", "R5,C0,M1,S34..58,B34..45,NM", "R3,C4,M0,S6..12,B7..10,NN",
+    "R4,C0,M1,S20..36,B20..28,NC", "R1,C0,M1,S1..1,B1..1,NN", "R2,C0,M1,S6..11,B6..9,NM:T17,15",
+    "R3,C3,M0,S8..20,B9..14,NC:P16,15",
+]  # fmt: skip
+
+
+def results(start, generations):
+    for name in ENGINES:
+        if not choose(name).kind.objection(start):
+            yield name, cgp.run(start, generations, name)
+
+
+def check(start, generations, tmp_path):
+    cgp.save(start, tmp_path / "start.rle")
+    expected = golly_run(tmp_path / "start.rle", start, generations)
+    assert expected.population
+    for name, got in results(start, generations):
+        assert got == expected, name
+
+
+@pytest.mark.parametrize("rule", FAMILIES)
+@pytest.mark.parametrize("grid", ["P0,0", "T17,14"])
+def test_each_rule_family(rule, grid, tmp_path):
+    check(cgp.Pattern.soup(14, 14, rule=f"{rule}:{grid}").shift(1, 0), 9, tmp_path)
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.parametrize("rule", ["B1357/S1357", "B2/S34H", "345/2/4"])
+def test_each_grid(rule, grid, tmp_path):
+    check(cgp.Pattern.soup(14, 14, rule=f"{rule}:{grid}"), 13, tmp_path)
+
+
+@pytest.mark.parametrize("count", range(1, 8))
+def test_each_hensel_letter(count, tmp_path):
+    start = cgp.Pattern.soup(100, 100, density=count / 8)
+    for letter in isotropic.shapes(count):
+        start = start.with_rule(f"B{count}{letter}/S").shift(0, 0)
+        cgp.save(start, tmp_path / "start.rle")
+        assert f"B{count}{letter}/S" in (tmp_path / "start.rle").read_text()
+        expected = golly_run(tmp_path / "start.rle", start, 1)
+        assert expected.population and cgp.run(start, 1, "board") == expected
+
+
+@pytest.mark.parametrize("rule", WIDE)
+def test_larger_than_life(rule, tmp_path):
+    """Golly's output has no position here: it checks the shape, and our engines each other."""
+    start = cgp.Pattern.soup(15, 15, density=0.5, rule=rule)
+    cgp.save(start, tmp_path / "start.rle")
+    expected = golly_run(tmp_path / "start.rle", start, 4)
+    assert expected.population
+    positions = {got for _, got in results(start, 4)}
+    assert [str(got) for got in positions] == [str(expected)]
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("out.rle", "B36/S23"), ("out.rle.gz", "345/2/40"), ("out.mc", "B36/S23"),
+        ("out.mc.gz", "345/2/40"), ("out.lif", "B36/S23"), ("out.mc", "B3/S23:T300,200"),
+        ("out.rle", "B3/S23:T300,200"),
+    ],
+)  # fmt: skip
+def test_golly_opens_our_files_in_the_same_place(name, rule, tmp_path):
+    start = cgp.run(cgp.Pattern.soup(90, 40, rule=rule).shift(-37, 11), 33, "board")
+    start = evolve(
+        start, name="é", comments=("x = 1", "o" * 30000), generation=0 if "lif" in name else 33
+    )
+    cgp.save(start, tmp_path / name)
+    assert golly_run(tmp_path / name, start, 3) == cgp.run(start, 3, "board")
+
+
+def test_golly_opens_our_plaintext(tmp_path):
+    start = cgp.load("gosper-gun")
+    cgp.save(start, tmp_path / "out.cells")
+    assert str(golly_run(tmp_path / "out.cells", start, 7)) == str(cgp.run(start, 7, "board"))
+
+
+def golly_files():
+    names = ("*.rle", "*.lif", "*.mc", "*.rle.gz", "*.mc.gz")
+    return sorted(path for name in names for path in PATTERNS.rglob(name))
+
+
+def test_gollys_own_patterns_load_as_golly_loads_them(tmp_path):
+    loaded = 0
+    for path in golly_files():
+        try:
+            pattern = cgp.load(path)
+        except cgp.RuleError as error:
+            assert "is unknown or unsupported" in str(error)
+            assert path.relative_to(PATTERNS).parts[0] not in ("Life", "Life-Like", "Generations")
+            continue
+        loaded += 1
+        has_marks = b"LifeHistory" in path.read_bytes()
+        if not (has_marks or pattern.rule.range > 1 or pattern.rule.births_from_nothing):
+            (tmp_path / path.name).symlink_to(path)
+            seen = golly_run(tmp_path / path.name, pattern, 0)
+            if pattern.floating or b"\n#P " in path.read_bytes():
+                seen = seen.shift(pattern.bbox.x - seen.bbox.x, pattern.bbox.y - seen.bbox.y)
+            assert seen == pattern, path
+    assert loaded > 100
+
+
+def test_birth_on_zero_loads_and_says_how_to_run():
+    ship = cgp.load(next(PATTERNS.rglob("p168-knightship.rle")))
+    with pytest.raises(cgp.EngineError, match=r"Bound it: 'B013568/S01:T"):
+        cgp.run(ship, 1)

@@ -25,7 +25,13 @@ NETWORKS = [
     ("tiles", {"level": 3, "chaos": 0.2}),
     ("tiles", {"level": 6}),
 ]
-BLOCKING = [("board", {}), ("auto", {})]
+BLOCKING = [
+    ("board", {}),
+    ("packed", {}),
+    ("hashlife", {}),
+    ("hashlife", {"memory": "64K"}),
+    ("auto", {}),
+]
 
 
 @pytest.mark.parametrize(("engine", "options"), NETWORKS + BLOCKING, ids=str)
@@ -87,10 +93,18 @@ def test_a_lost_message_is_caught():
 
 
 def test_an_early_reap_is_caught(monkeypatch):
-    """A lingering task is reaped when its time is up, even if it has since come to life."""
-    monkeypatch.setattr(protocols.OnChange, "is_idle", lambda self, node: sum(node.slots) < 3)
-    with pytest.raises(Disagreement):
-        assert_agrees("cells", patterns("Life"), linger=2, examples=50)
+    """A dead cell's task is reaped, and its mailbox wiped, while it has one live neighbour."""
+    review = protocols.OnChange.review
+
+    def hasty(self):
+        for node in self._stirred:
+            if node.staffed and node.at_rest and sum(node.slots) == 1:
+                node.slots = node.blanks.copy()
+        return review(self)
+
+    monkeypatch.setattr(protocols.OnChange, "review", hasty)
+    with pytest.raises(Disagreement, match="is in state"):
+        assert_agrees("cells", patterns("Life"), linger=0)
 
 
 def test_a_wrong_corner_is_caught_shrunk_and_replayed():

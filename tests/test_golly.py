@@ -21,10 +21,11 @@ def random_map(shape, states=2):
     return str(rule_of_masks(near, *masks, states))
 
 
+# Golly 3.3 reads a hexagonal MAP in its documented order only in its Generations algorithm.
 FAMILIES = [
     "B3/S23", "B36/S23", "B3678/S34678", "B2/S", "B13/S012V", "B2/S34H", "B2-a/S12", "B3/S2-i34q",
-    "/2/3", "345/2/4", "3458/37/30", "12/2-a3i/5", "34/2/4H", "1/12/3V",
-    random_map("square"), random_map("hexagon"), random_map("diamond"), random_map("square", 4),
+    "/2/3", "345/2/4", "3458/37/30", "12/2-a3i/5", "134/12/4H", "1/12/3V",
+    random_map("square"), random_map("hexagon", 3), random_map("diamond"), random_map("square", 4),
 ]  # fmt: skip
 GRIDS = [
     "P17,14", "T17,14", "T16,0", "T0,15", "P15,0", "P0,14", "T17+5,14", "T16,15-2", "K16*,14",

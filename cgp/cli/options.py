@@ -96,6 +96,7 @@ class Tuning:
         chaos: The share of woken tasks to kill at random, from 0 to 1.
         order: Wake the tasks one at a time, in an order shuffled by this seed.
         max_tasks: The most tasks that there may be at once.
+        memory: The limit for hashlife, such as 500M or 8G (by default, 2G).
     """
 
     level: int | None = None
@@ -104,6 +105,7 @@ class Tuning:
     chaos: float | None = None
     order: int | None = None
     max_tasks: Annotated[int | None, COUNT] = None
+    memory: str | None = None
 
     def given(self, seed: int | None = None) -> dict[str, Any]:
         """Those that were set, as keyword arguments; with the seed, if chaos needs it."""

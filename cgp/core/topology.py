@@ -201,7 +201,7 @@ def square(reach: int) -> list[Cell]:
 def _slide(position: int, crossings: int, size: int, twist: bool, shift: int) -> int:
     """Where a position along an edge ends up after the edge is crossed so many times."""
     if twist:
-        return size - 1 - position + shift if crossings % 2 else position
+        return size - 1 - position - shift if crossings % 2 else position
     return position + crossings * shift
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.support.errors import EngineError
+from cgp.support.pacing import SLICE_SECONDS
 
 if TYPE_CHECKING:
     from cgp.network.monitor import Statistics
@@ -21,6 +22,8 @@ class Engine(ABC):
     time. Only `advance` and `snapshot` have to be written.
     """
 
+    slice_seconds = SLICE_SECONDS
+
     def __init__(self, pattern: Pattern) -> None:
         self.start = pattern
 
@@ -31,7 +34,7 @@ class Engine(ABC):
 
     @abstractmethod
     def advance(self, generations: int) -> int:
-        """Work for a few hundredths of a second, and return how many of the generations were
+        """Work for about `slice_seconds`, and return how many of the generations were
         completed. That may be none, if the work is kept for the next call."""
 
     @abstractmethod
@@ -65,6 +68,25 @@ class Engine(ABC):
 
     def close(self) -> None:  # noqa: B027 (most engines hold nothing but memory)
         """Let go of any threads or connections."""
+
+
+class Delegating(Engine):
+    """An engine that has another do the work, and may replace it."""
+
+    inner: Engine
+
+    def advance(self, generations: int) -> int:
+        self.inner.slice_seconds = self.slice_seconds
+        return self.inner.advance(generations)
+
+    def snapshot(self) -> Pattern:
+        return self.inner.snapshot()
+
+    def population(self) -> int:
+        return self.inner.population()
+
+    def window(self, box: Box, zoom: int) -> NDArray[Any]:
+        return self.inner.window(box, zoom)
 
 
 def check_runnable(pattern: Pattern) -> None:

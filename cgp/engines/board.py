@@ -27,7 +27,7 @@ class Board(Canvas):
         # Beyond a twisted edge, the margin would need the mirror image of the rule.
         longest = _SPREAD // self.start.rule.range if self.start.topology.rectangular else 1
         done = 0
-        for _ in within_slice(-(-generations // longest)):
+        for _ in within_slice(-(-generations // longest), self.slice_seconds):
             burst = min(longest, generations - done)
             self._burst(burst)
             done += burst

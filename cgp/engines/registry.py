@@ -17,8 +17,10 @@ from cgp.support.text import quoted
 ENGINES = {
     "cells": "cells:Cells",
     "tiles": "tiles:Tiles",
+    "packed": "compiled.packed:Packed",
+    "hashlife": "compiled.hashlife:Hashlife",
+    "auto": "auto:Auto",
     "board": "board:Board",
-    "auto": "board:Board",
     "set": "sets:SetEngine",
 }
 

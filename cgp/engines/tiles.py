@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -123,7 +123,8 @@ class Tiles(Cells):
             for i, j in zip(columns.tolist(), rows.tolist(), strict=True)
         ]
         if side > leaves.SIDE:
-            tiles = list(dict.fromkeys(map(self.address_of, corners)))
+            filled = compress(corners, states.any(axis=(1, 2)))
+            tiles = list(dict.fromkeys(map(self.address_of, filled)))
             squares = [raster.to_array(tree, Box(*tile, side, side)) for tile in tiles]
             return tiles, np.array(squares, np.uint8).reshape(-1, side, side)
         each_way = leaves.SIDE // side

@@ -54,6 +54,12 @@ class Draft:
         else:
             self.comments.append(text.removeprefix(" "))
 
+    def set_generation(self, digits: str, line: int) -> None:
+        """Take in the generation."""
+        self.generation = number_at(line, digits)
+        if self.generation < 0:
+            raise error_at(line, "a generation cannot be negative.")
+
     @property
     def is_history(self) -> bool:
         """Whether the cells are marked up in LifeHistory's seven states."""

@@ -9,7 +9,7 @@ from cgp.core import algebra, leaves
 from cgp.core.leaves import SIDE_BITS, Leaves
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import MAX_BLOCKS, MAX_DEPTH, Nodes, Quadtree, intern
-from cgp.formats.draft import Draft, comment_lines, error_at, number_at, numbered_lines
+from cgp.formats.draft import Draft, comment_lines, error_at, numbered_lines
 from cgp.support.errors import LimitError
 from cgp.support.text import quoted
 
@@ -42,7 +42,7 @@ def read(text: str, draft: Draft) -> None:
         elif line[:2].upper() == "#R":
             draft.rulestring, draft.rule_line = line[2:].strip(), number
         elif line[:2].upper() == "#G":
-            draft.generation = number_at(number, line[2:].strip())
+            draft.set_generation(line[2:].strip(), number)
         elif line[0] == "#":
             draft.note(line.rstrip())
         elif line[:4].upper() != "[M2]":

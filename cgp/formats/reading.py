@@ -28,7 +28,7 @@ def parse(text: str, rule: Rule | str | None = None) -> Pattern:
     """
     if not isinstance(text, str):
         raise CGPError(f"`parse` takes text, not {type(text).__name__}.")
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix("\ufeff").replace("\xa0", " ")  # as web pages give spaces
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     draft = Draft(override=rule)

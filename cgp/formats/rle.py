@@ -18,8 +18,8 @@ _CELLS = re.compile(r"[\dbo$.A-Xp-z\s]*(!|$)")
 _CORNER = re.compile(r"#[PR]\s+([-+]?\d+)[\s,]+([-+]?\d+)\s*", re.IGNORECASE)
 _RULE = re.compile(r"#r\s+(\S*[/\d]\S*)\s*", re.IGNORECASE)
 _COMMENT = re.compile(r"#[^\n]*")
-_UNUSUAL = re.compile(r"[p-y]\s*[A-X]|[^\dbo.$\s\x1a\xa0]|\d(?=[\s\x1a\xa0]*\Z)", re.ASCII)
-_SPACES = b" \t\n\r\v\f\x1a\xa0"
+_UNUSUAL = re.compile(r"[p-y]\s*[A-X]|[^\dbo.$\s\x1a]|\d(?=[\s\x1a]*\Z)", re.ASCII)
+_SPACES = b" \t\n\r\v\f\x1a"
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
 
 
@@ -58,7 +58,7 @@ def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> 
         elif "pos" in line.lower():
             raise error_at(number, "the position should look like 'Pos=-3,4'.")
         if generation := re.search(r"gen\s*=\s*(\S*)", line, re.IGNORECASE):
-            draft.generation = number_at(number, generation[1])
+            draft.set_generation(generation[1], number)
     elif position := _CORNER.fullmatch(line):
         if not draft.placed:
             corner[:], draft.placed = (number_at(number, n) for n in position.groups()), True

@@ -10,9 +10,9 @@ SLICE_SECONDS = 0.04
 _FIRST_COLLECTION_SECONDS = 5
 
 
-def within_slice(most: int) -> Iterator[int]:
+def within_slice(most: int, seconds: float = SLICE_SECONDS) -> Iterator[int]:
     """Count from 1 up to `most`, but stop early, after at least one, once a slice has passed."""
-    deadline = perf_counter() + SLICE_SECONDS
+    deadline = perf_counter() + seconds
     for count in range(1, most + 1):
         yield count
         if perf_counter() > deadline:

@@ -1,0 +1,107 @@
+"""The programs that we are timed against, and how a row of results is printed."""
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import cgp
+
+FOLDER = tempfile.TemporaryDirectory()
+WORK = Path(FOLDER.name)
+GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
+
+
+def best(job, seconds=2.0, most=7):
+    """The shortest of several timings, and the job's result."""
+    times = []
+    while len(times) < most and sum(times) < seconds:
+        began = perf_counter()
+        result = job()
+        times.append(perf_counter() - began)
+    return min(times), result
+
+
+def output_of(*command):
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, check=True
+    ).stdout
+
+
+def golly_pattern(name):
+    return cgp.load(next(GOLLY_PATTERNS.rglob(f"{name}*")))
+
+
+def erlang(pattern, generations):
+    """Its own timing, at the better of one and two schedulers; and the population."""
+    output_of("erlc", "-o", WORK, Path(__file__).with_name("cells.erl"))
+    cells = WORK / "cells.txt"
+    cells.write_text("".join(f"{x} {y}\n" for x, y in pattern.cells()))
+    command = [
+        "erl",
+        "-pa",
+        WORK,
+        "-noshell",
+        "+P",
+        4_000_000,
+        "-run",
+        "cells",
+        "main",
+        cells,
+        generations,
+    ]
+    runs = [output_of(*command, "+S", schedulers).split() for schedulers in (1, 2)]
+    return min(float(seconds) for _, seconds in runs), int(runs[0][0])
+
+
+def bgolly(pattern, generations, algorithm):
+    """A run in one step, less a run of no generations, which is its start-up and loading."""
+    path = WORK / ("start.mc" if algorithm == "HashLife" else "start.rle")
+    cgp.save(pattern, path)
+    command = ["bgolly", "-a", algorithm, "-M", 8000, "-i", generations, path, "-m"]
+    loading, _ = best(lambda: output_of(*command, pattern.generation), 1)
+    seconds, output = best(lambda: output_of(*command, pattern.generation + generations))
+    population = re.findall(r"^[\d,]+: ([\d,]+)", output, re.MULTILINE)[-1]
+    return seconds - loading, int(population.replace(",", ""))
+
+
+def lifelib(pattern, generations):
+    """`advance` and `population` in a new tree, which has remembered nothing."""
+    import lifelib
+
+    session, path = lifelib.load_rules("b3s23"), WORK / "lifelib.mc"
+    cgp.save(pattern, path)
+    times = []
+    while len(times) < 5 and sum(times) < 2:
+        start = session.lifetree(memory=8000, n_layers=1).load(str(path))
+        seconds, population = best(lambda: start.advance(generations).population, most=1)  # noqa: B023
+        times.append(seconds)
+    return min(times), population
+
+
+def ours(pattern, generations, engine, **options):
+    """Through `cgp.run`, so with conversion in and out, after a warm-up."""
+    cgp.run(pattern, min(generations, 1), engine, **options)
+    return best(lambda: cgp.run(pattern, generations, engine, **options).population)
+
+
+def row(*cells):
+    print(
+        "|",
+        " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
+
+
+def heading(*titles):
+    print()
+    row(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def ratio(peer, us):
+    """How many times faster we are. Both must have reached the same population."""
+    assert peer[1] == us[1], f"populations differ: {peer[1]} and {us[1]}"
+    return peer[0] / us[0]

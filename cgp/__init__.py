@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         RuleError,
         TaskError,
     )
+    from cgp.view.export import render
 
 _NAMES_IN = {
     "analysis.census": "Census census",
@@ -63,6 +64,7 @@ _NAMES_IN = {
     "network.wiring": "MOORE Wiring",
     "saving": "save to_text",
     "support.errors": "CGPError ClosedError EngineError FormatError LimitError RuleError TaskError",
+    "view.export": "render",
 }
 _HOME_OF = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
 _SUBPACKAGES = ("testing", "view")

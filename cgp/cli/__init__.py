@@ -15,6 +15,7 @@ COMMANDS = {
     "info": "Say what a pattern is: still life, oscillator, spaceship...",
     "census": "Run a pattern until it settles, and count its objects.",
     "convert": "Write a pattern in another format.",
+    "render": "Draw a pattern or a run as PNG, animated GIF or SVG.",
     "patterns": "List the built-in patterns.",
     "verify": "Property-test an engine against the set engine.",
 }

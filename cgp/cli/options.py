@@ -1,7 +1,6 @@
 """The arguments that several commands share."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -10,31 +9,7 @@ from cyclopts import Parameter, Token
 
 from cgp.core.pattern import Pattern
 from cgp.formats.reading import load
-
-_MOST_BITS = 4000
-
-
-def parse_count(text: str) -> int:
-    """Read "1000", "1,000", "1e6", "2.5e3", "2^40" or "2**40"."""
-    plain = re.sub(r"[,_](?=\d{3})", "", text.strip().lower()).replace("**", "^")
-    if match := re.fullmatch(r"(\d{1,9})\^(\d{1,9})", plain, re.ASCII):
-        base, power, decimals, digits = int(match[1]), int(match[2]), 0, 1
-    elif match := re.fullmatch(r"(\d{1,1300})(?:\.(\d{1,20}))?(?:e\+?(\d{1,9}))?", plain, re.ASCII):
-        fraction = match[2] or ""
-        base, power, decimals, digits = (
-            10,
-            int(match[3] or 0),
-            len(fraction),
-            int(match[1] + fraction),
-        )
-    else:
-        raise ValueError("write a whole number of 0 or more, such as 1000, 1e6 or 2^40")
-    if (base.bit_length() - 1) * power > _MOST_BITS or digits * base**power > 1 << _MOST_BITS:
-        raise ValueError(f"the limit is 2^{_MOST_BITS}")
-    count, remainder = divmod(digits * int(base**power), 10**decimals)
-    if remainder:
-        raise ValueError("it is not a whole number")
-    return int(count)
+from cgp.support.units import parse_count
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:

@@ -91,6 +91,14 @@ class NetworkDriver:
     async def snapshot(self) -> Pattern:
         return evolve(self.layout.pattern_of(self.server.states()), generation=self.generation)
 
+    async def population(self) -> int:
+        states = self.server.states()
+        return (
+            self.layout.pattern_of(states).population
+            if self.layout.level
+            else sum(map(bool, states.values()))
+        )
+
     async def window(self, box: Box, zoom: int) -> NDArray[Any]:
         side = 1 << self.layout.level
         left, top = self.layout.address_of((box.x, box.y))
@@ -154,6 +162,9 @@ class ThreadDriver:
 
     async def snapshot(self) -> Pattern:
         return await self._call(self._snapshot)
+
+    async def population(self) -> int:
+        return await self._call(lambda engine: engine.population())
 
     async def window(self, box: Box, zoom: int) -> NDArray[Any]:
         return await self._call(lambda engine: engine.window(box, zoom))

@@ -41,6 +41,15 @@ class Choice:
         """Whether it runs on the network runtime."""
         return hasattr(self.kind, "procedure_at")
 
+    @property
+    def option_names(self) -> list[str]:
+        """The options that it takes."""
+        if not self.has_tasks:
+            return options_of(self.kind)
+        from cgp.network.settings import Settings
+
+        return options_of(self.kind, Settings)
+
     def check(self, pattern: Pattern) -> None:
         """Refuse a pattern that this engine cannot run, and name an engine that can."""
         check_runnable(pattern)
@@ -80,18 +89,12 @@ def choose(engine: EngineName, **options: Any) -> Choice:
             f"Unknown engine {quoted(engine)}.{suggestion(engine, ENGINES)}"
             f" The engines are {', '.join(ENGINES)}, or your own as file.py:Class."
         )
-    takers = [choice.kind]
-    if choice.has_tasks:
-        from cgp.network.settings import Settings
-
-        takers.append(Settings)
-    elif not (isinstance(choice.kind, type) and issubclass(choice.kind, Engine)) or isabstract(
-        choice.kind
-    ):
+    is_blocking = isinstance(choice.kind, type) and issubclass(choice.kind, Engine)
+    if not (choice.has_tasks or (is_blocking and not isabstract(choice.kind))):
         raise EngineError(
             f"{choice.name} is not an engine: that is a subclass of cgp.Engine with the methods"
             " `advance` and `snapshot`."
         )
     if options:
-        check_options(options, options_of(*takers), f"The '{choice.name}' engine")
+        check_options(options, choice.option_names, f"The '{choice.name}' engine")
     return choice

@@ -13,7 +13,7 @@ from cgp.core.topology import Box, Cell
 from cgp.engines.cells import Cells
 from cgp.engines.procedures import BitLayout, bit_tile, cell_procedure
 from cgp.network.composition import compose
-from cgp.network.procedure import CGP, State
+from cgp.network.procedure import CGP, State, Word
 from cgp.network.wiring import MOORE, Wiring
 from cgp.support.errors import CGPError, whole_number
 
@@ -102,6 +102,14 @@ class Tiles(Cells):
 
     def address_of(self, cell: Cell) -> Cell:
         return self._across.start_of(cell[0]), self._down.start_of(cell[1])
+
+    def strip(self, tile: Cell, port: int, word: Word) -> list[int]:
+        """The neighbouring cells, alive or not, that a word on one of a tile's ports tells of."""
+        (dx, dy), (width, height) = MOORE[port], self._shape_at(tile)
+        length = 1 if dx and dy else height if dx else width
+        if self.level == 1:
+            return list(word[:length])
+        return [word >> i * (self._layout.stride if dx else 1) & 1 for i in range(length)]
 
     def fewest_tasks(self, enough: int) -> int:
         if self.start.rule.births_from_nothing:

@@ -13,6 +13,7 @@ from cgp.core.pattern import Pattern, box_of, cell_of
 from cgp.core.quadtree import Quadtree
 from cgp.core.rule import Rule
 from cgp.core.topology import Box, Cell, Topology
+from cgp.engines.cells import Cells
 from cgp.engines.drivers import NetworkDriver, ThreadDriver
 from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.subscription import Frame, Subscription
@@ -53,7 +54,12 @@ class World(Host):
     @property
     def level(self) -> int | None:
         """Each task owns 2^level cells each way; None if the engine has no tasks."""
-        return self._driver.layout.level if isinstance(self._driver, NetworkDriver) else None
+        return self.layout.level if isinstance(self._driver, NetworkDriver) else None
+
+    @property
+    def layout(self) -> Cells:
+        """How the cells are shared among the tasks."""
+        return self._network().layout
 
     @property
     def rule(self) -> Rule:
@@ -99,6 +105,11 @@ class World(Host):
         return await self._driver.snapshot()
 
     @command
+    async def population(self) -> int:
+        """How many cells are not dead, without the cost of a snapshot."""
+        return await self._driver.population()
+
+    @command
     async def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
         """As `Pattern.window`, without the cost of a snapshot."""
         return await self._driver.window(box_of(box), whole_number(zoom, "The zoom", 0))
@@ -137,9 +148,10 @@ class World(Host):
         """Go on under another rule. The grid stays, unless the rule string names one."""
         await self.transform(lambda now: now.with_rule(rule))
 
-    async def load(self, pattern: Pattern) -> None:
-        """Go on from another pattern, with its rule, grid and generation."""
-        await self.transform(lambda _: pattern)
+    async def load(self, pattern: Pattern | str, engine: EngineName | None = None) -> None:
+        """Go on from another pattern, with its own rule and generation; perhaps on another engine."""
+        loaded = as_pattern(pattern)
+        await self._transform(lambda _: loaded, choose(engine) if engine else None)
 
     async def set_engine(self, engine: EngineName, **options: Any) -> None:
         """Go on with the same cells on another engine, or with other options."""

@@ -145,20 +145,20 @@ class Host:
     async def inspect(self, place: Any) -> TaskInfo | None:
         """Describe the task at this place, if there is one."""
         node = self._node_at(place)
-        return self._describe([node])[0] if node else None
+        return self._describe([node], said=True)[0] if node else None
 
     @command
-    async def tasks(self, where: Callable[[Address], bool] | None = None) -> list[TaskInfo]:
-        """Describe every task, or those whose addresses pass `where`."""
-        nodes = self.server.directory.nodes
-        chosen = (nodes[address] for address in filter(where, nodes)) if where else nodes.values()
-        return self._describe([node for node in chosen if node.staffed])
+    async def tasks(self, said: bool = False) -> list[TaskInfo]:
+        """Describe every task. What each has `said` is left out unless it is asked for."""
+        return self._describe(
+            [node for node in self.server.directory.nodes.values() if node.staffed], said
+        )
 
     def _node_at(self, place: Any) -> Node | None:
         node = self.server.directory.nodes.get(self._address_of(place))
         return node if node and node.staffed else None
 
-    def _describe(self, nodes: list[Node]) -> list[TaskInfo]:
+    def _describe(self, nodes: list[Node], said: bool) -> list[TaskInfo]:
         protocol, due = self.server.protocol, self.server.due()
         return [
             TaskInfo(
@@ -166,7 +166,9 @@ class Host:
                 node.state,
                 node.decision,
                 tuple(node.slots),
-                tuple((other.address, port, other.slots[port]) for other, port in node.links or ()),
+                tuple((other.address, port, other.slots[port]) for other, port in node.links)
+                if said and node.links
+                else (),
                 protocol.is_idle(node),
                 node in due,
             )

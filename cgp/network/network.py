@@ -65,8 +65,13 @@ class Network(Host):
         left = whole_number(ticks, "The number of ticks", 0)
         with collector_paused():
             while left:
-                async with self._turn():
-                    left -= await self._server.advance(left)
+                left -= await self.advance(left)
+
+    @command
+    async def advance(self, ticks: int) -> int:
+        """One slice of a step, a few hundredths of a second; returns the ticks completed."""
+        async with self._turn():
+            return await self._server.advance(ticks)
 
     @command
     async def snapshot(self) -> dict[Address, State]:

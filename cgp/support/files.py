@@ -7,7 +7,7 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,7 +23,11 @@ def read_text(path: PathLike) -> str:
     """The text of a file, or of standard input for "-", unpacked if it is gzipped."""
     name = quoted(str(path), 200)
     try:
-        with sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb") as file:
+        with (
+            nullcontext(sys.stdin.buffer)
+            if path == "-"
+            else Path(path).expanduser().open("rb") as file
+        ):
             data = file.read(MAX_FILE_BYTES + 1)
         if data.startswith(b"\x1f\x8b") and len(data) <= MAX_FILE_BYTES:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)

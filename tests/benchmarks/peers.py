@@ -59,9 +59,9 @@ def bgolly(pattern, generations, algorithm):
     """A run in one step, less a run of no generations, which is its start-up and loading."""
     path = WORK / ("start.mc" if algorithm == "HashLife" else "start.rle")
     cgp.save(pattern, path)
-    command = ["bgolly", "-a", algorithm, "-M", 8000, "-i", generations, path, "-m"]
-    loading, _ = best(lambda: output_of(*command, pattern.generation), 1)
-    seconds, output = best(lambda: output_of(*command, pattern.generation + generations))
+    command = ["bgolly", "-a", algorithm, "-M", 8000, "-i", generations, "-m"]
+    loading, _ = best(lambda: output_of(*command, pattern.generation, path), 1)
+    seconds, output = best(lambda: output_of(*command, pattern.generation + generations, path))
     population = re.findall(r"^[\d,]+: ([\d,]+)", output, re.MULTILINE)[-1]
     return seconds - loading, int(population.replace(",", ""))
 

@@ -1,0 +1,51 @@
+"""`cgp render`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from cgp.cli import options
+from cgp.support.progress import progress_bar
+from cgp.view import export
+
+
+def render(
+    pattern: options.Source,
+    /,
+    *,
+    output: Annotated[str, Parameter(alias="-o")],
+    generations: Annotated[int | None, options.COUNT, Parameter(alias="-g")] = None,
+    network: bool = False,
+    size: int = 640,
+    frames: int = 100,
+    fps: float = 12,
+    engine: str | None = None,
+    start: options.Start = options.DEFAULT_START,
+    tuning: options.Tuning = options.DEFAULT_TUNING,
+) -> None:
+    """Draw a pattern or a run as PNG, animated GIF or SVG.
+
+    Args:
+        output: A .gif shows the run; a .png or .svg shows its end.
+        generations: How far to run it: by default 60 for a GIF, and otherwise 0.
+        network: Show the tasks too.
+        size: The most pixels along the longer side.
+        frames: The most frames of a GIF. They are spread evenly over the run.
+        fps: A GIF's frames a second.
+        engine: By default auto, or cells with --network.
+    """
+    if generations is None:
+        generations = 60 if output.lower().endswith(".gif") else 0
+    with progress_bar("generation", generations) as progress:
+        export.render(
+            start.load(pattern),
+            output,
+            generations,
+            frames=frames,
+            fps=fps,
+            size=size,
+            network=network,
+            engine=engine,
+            progress=progress,
+            **tuning.given(start.seed),
+        )

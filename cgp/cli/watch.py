@@ -1,0 +1,61 @@
+"""`cgp watch`."""
+
+import asyncio
+import os
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from cgp.cli import options
+from cgp.engines.running import default_engine
+from cgp.view.graph import GraphScene
+from cgp.view.life import LifeScene
+from cgp.view.printing import print_frames
+from cgp.view.scene import Scene
+
+
+def watch(
+    pattern: Annotated[str, Parameter(allow_leading_hyphen=True)] = "gosper-gun",
+    /,
+    *,
+    engine: str | None = None,
+    paused: bool = False,
+    frames: int = 3,
+    start: options.Start = options.DEFAULT_START,
+    tuning: options.Tuning = options.DEFAULT_TUNING,
+) -> int:
+    """Watch a pattern, and the tasks that run it, in the terminal. Press ? for the keys.
+
+    Args:
+        pattern: A file, -, a built-in name, an apgcode or soup:WxH; or file.py:NAME, a function
+            that returns cgp.open_network(...).
+        engine: By default cells, and a coarser engine when the pattern outgrows that.
+        paused: Wait at the first generation.
+        frames: How many generations to print, when the output is not a terminal.
+    """
+    scene: Scene
+    if ".py:" in pattern:
+        scene = GraphScene.load(pattern)
+    else:
+        given = tuning.given(start.seed)
+        path = pattern if os.path.isfile(pattern) else None  # noqa: PTH113 (never raises)
+        scene = LifeScene(
+            start.load(pattern), engine or default_engine(given, "") or None, path, **given
+        )
+    if not (sys.stdout.isatty() and sys.stderr.isatty() and _keyboard()):
+        asyncio.run(print_frames(scene, frames))
+        return 0
+    from cgp.view.app import show
+
+    return asyncio.run(show(scene, playing=not paused))
+
+
+def _keyboard() -> bool:
+    """Read keys from the terminal, even if the pattern came down a pipe."""
+    if not sys.stdin.isatty():
+        try:
+            os.dup2(os.open("/dev/tty", os.O_RDWR), sys.stdin.fileno())
+        except OSError:
+            return False
+    return True

@@ -1,0 +1,102 @@
+"""Which part of a world is on the screen, and how large."""
+
+from fractions import Fraction
+from math import ceil, floor
+
+from attrs import define
+
+from cgp.core.topology import Box, Cell
+
+CLOSEST, HALF_BLOCKS, BRAILLE, FARTHEST = -3, 0, 1, 4200
+
+
+@define
+class Camera:
+    """The cell at the centre, and a scale.
+
+    A character is twice as tall as it is wide, so at every scale cells look square. At scales
+    -3, -2 and -1 a cell is 6, 4 and 2 characters wide. From 0 on, a character is 2^scale cells
+    wide: half blocks, then braille, then shades of density.
+    """
+
+    x: int = 0
+    y: int = 0
+    scale: int = -1
+
+    @property
+    def zoom(self) -> int:
+        """The zoom of the window that this scale shows."""
+        return self.scale if self.scale > BRAILLE else 0
+
+    @property
+    def per_character(self) -> tuple[Fraction, Fraction]:
+        """How many cells a character spans, across and down."""
+        across = Fraction(1 << self.scale) if self.scale >= 0 else Fraction(1, -2 * self.scale)
+        return across, 2 * across
+
+    def box(self, columns: int, rows: int) -> Box:
+        """The cells on a screen of this size."""
+        across, down = self.per_character
+        width, height = ceil(columns * across), ceil(rows * down)
+        # Keep to whole characters, so that a pattern does not shimmer as the view moves.
+        x, y = self.x - width // 2, self.y - height // 2
+        return Box(x - x % ceil(across), y - y % ceil(down), width, height)
+
+    def cell_at(self, column: int, row: int, columns: int, rows: int) -> Cell:
+        """The first cell under a character."""
+        box, (across, down) = self.box(columns, rows), self.per_character
+        return box.x + floor(column * across), box.y + floor(row * down)
+
+    def characters_of(self, cells: Box, seen: Box) -> Box:
+        """The characters that show some cells, on a screen that shows `seen`."""
+        across, down = self.per_character
+        x, y = cells.x - seen.x, cells.y - seen.y
+        column, row = floor(x / across), floor(y / down)
+        return Box(
+            column,
+            row,
+            ceil((x + cells.width) / across) - column,
+            ceil((y + cells.height) / down) - row,
+        )
+
+    def pan(self, columns: int, rows: int) -> None:
+        """Move by so many characters, and by at least a cell."""
+        across, down = self.per_character
+        self.x += ceil(abs(columns) * across) * (1 if columns > 0 else -1)
+        self.y += ceil(abs(rows) * down) * (1 if rows > 0 else -1)
+
+    def zoom_by(self, steps: int, anchor: Cell | None = None) -> None:
+        """Come closer, keeping the anchor where it is on the screen."""
+        before = self.per_character[0]
+        self.scale = max(CLOSEST, min(FARTHEST, self.scale - steps))
+        if anchor:
+            ratio = self.per_character[0] / before
+            self.x = anchor[0] + round((self.x - anchor[0]) * ratio)
+            self.y = anchor[1] + round((self.y - anchor[1]) * ratio)
+
+    def centre_on(self, box: Box) -> None:
+        """Put the middle of a box in the middle of the screen."""
+        self.x, self.y = box.x + box.width // 2, box.y + box.height // 2
+
+    def fit(self, box: Box | None, columns: int, rows: int, closest: int = -2) -> None:
+        """Come as close as shows the whole box, and a cell all round it."""
+        box = box or Box(0, 0, 1, 1)
+        self.centre_on(box)
+        self.scale = max(
+            closest, (max(box.width, box.height) // max(columns, 2 * rows, 1)).bit_length() - 4
+        )
+        while self.scale < FARTHEST and not self._shows(box, columns, rows):
+            self.scale += 1
+
+    def _shows(self, box: Box, columns: int, rows: int) -> bool:
+        seen = self.box(columns, rows)
+        fits_across = seen.x < box.x and box.x + box.width < seen.x + seen.width
+        fits_down = seen.y < box.y and box.y + box.height < seen.y + seen.height
+        return (fits_across and fits_down) or min(seen.width, seen.height) > 4 * max(
+            box.width, box.height
+        ) + 8
+
+    def __str__(self) -> str:
+        if self.scale < 0:
+            return f"{-2 * self.scale}:1"
+        return f"1:{1 << self.scale}" if self.scale < 14 else f"1:2^{self.scale}"

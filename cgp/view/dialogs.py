@@ -1,0 +1,97 @@
+"""The questions that the shell asks, and its help page."""
+
+from collections.abc import Sequence
+
+from rich.table import Table
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static
+
+from cgp.support.text import printable
+from cgp.view.scene import Action
+
+STYLE = """
+ModalScreen { align: center middle; }
+.dialog { width: 70; max-width: 100%; height: auto; max-height: 100%; border: round #3d9bf0;
+          padding: 0 1; background: $background; }
+Help .dialog { width: 78; scrollbar-size-vertical: 1; }
+"""
+
+
+class Question(ModalScreen[str | None]):
+    """A line of text. Escape gives none."""
+
+    def __init__(self, question: str, default: str, choices: Sequence[str]) -> None:
+        super().__init__()
+        self._question, self._default, self._choices = question, default, choices
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(Text(printable(self._question), "bold"))
+            yield Input(
+                self._default,
+                suggester=SuggestFromList(self._choices, case_sensitive=False),
+                compact=True,
+            )
+            if self._choices:
+                yield Static(Text("\n" + ", ".join(self._choices), "dim"))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        text = event.value.strip()
+        completions = [
+            each for each in self._choices if text and each.lower().startswith(text.lower())
+        ]
+        self.dismiss(completions[0] if len(completions) == 1 else text or None)
+
+    def key_escape(self, event: events.Key) -> None:
+        event.stop()
+        self.dismiss(None)
+
+
+class Confirmation(ModalScreen[bool]):
+    """Yes or no."""
+
+    def __init__(self, question: str) -> None:
+        super().__init__()
+        self._question = question
+
+    def compose(self) -> ComposeResult:
+        yield Static(
+            Text.assemble(printable(self._question), ("  y / n", "bold")), classes="dialog"
+        )
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        if event.key.lower() in ("y", "n", "escape"):
+            self.dismiss(event.key.lower() == "y")
+
+
+class Help(ModalScreen[None]):
+    """Every key. The arrows scroll, and any other key closes it."""
+
+    def __init__(self, actions: Sequence[Action]) -> None:
+        super().__init__()
+        self._actions = actions
+
+    def compose(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(style="bold #3d9bf0")
+        keys: dict[str, list[str]] = {}
+        for action in self._actions:
+            keys.setdefault(action.help, []).extend(action.keys.split())
+        for text, its_keys in keys.items():
+            brief = " ".join(sorted(its_keys, key=len)).replace("up left down right", "arrows")
+            table.add_row(Text(brief), Text(text))
+        table.add_row("mouse", "Click or drag to draw; right-drag to pan; wheel to zoom")
+        with VerticalScroll(classes="dialog") as page:
+            page.border_title, page.border_subtitle = "Keys", "arrows scroll, any other key closes"
+            yield Static(table)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key not in ("up", "down", "pageup", "pagedown"):
+            event.stop()
+            self.dismiss()

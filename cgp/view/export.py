@@ -1,0 +1,223 @@
+"""`render`: a pattern or a run as PNG, animated GIF or SVG."""
+
+from collections.abc import Callable
+from contextlib import closing
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw
+
+from cgp.core.pattern import Pattern
+from cgp.core.topology import Box
+from cgp.engines.blocking import BlockingWorld
+from cgp.engines.registry import Choice, EngineName, choose
+from cgp.engines.running import Progress, default_engine
+from cgp.formats.reading import as_pattern
+from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.files import PathLike, atomic_write, check_writable
+from cgp.support.text import printable, quoted
+from cgp.view import inks
+from cgp.view.inks import INKS, IS_FILLED
+from cgp.view.sight import Observer, Sight
+
+MAX_SIZE = 8192
+MAX_PIXELS = 1 << 29  # over all frames
+
+_COLOURS = [ink.colour for ink in INKS]
+_COLOURS[inks.EMPTY], _COLOURS[inks.OUTSIDE], _COLOURS[inks.TEXT] = "#14171f", "#2a2e39", "#e6e6e6"
+
+
+def render(
+    pattern: Pattern | str,
+    path: PathLike,
+    generations: int = 0,
+    *,
+    frames: int = 100,
+    fps: float = 12,
+    size: int = 640,
+    network: bool = False,
+    engine: EngineName | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> None:
+    """Draw a pattern in a file. A ".gif" shows the run; a ".png" or ".svg" shows its end.
+
+    Args:
+        generations: How far to run it.
+        frames: The most frames of a GIF. They are spread evenly over the run.
+        fps: A GIF's frames a second.
+        size: The most pixels along the longer side. Larger patterns are shaded by density.
+        network: Show the tasks too; the default engine is then "cells".
+        options: The engine's, as for `open_world`.
+    """
+    start, kind = as_pattern(pattern), _kind_of(path)
+    generations = whole_number(generations, "The number of generations", 0)
+    if not 16 <= whole_number(size, "The size") <= MAX_SIZE or not 0.1 <= fps <= 50:
+        raise CGPError(f"The size is from 16 to {MAX_SIZE:,} pixels, and the fps from 0.1 to 50.")
+    choice = choose(engine or default_engine(options, "cells" if network else "auto"), **options)
+    if network and not choice.has_tasks:
+        raise CGPError(f"The '{choice.name}' engine has no tasks to show; 'cells' and 'tiles' do.")
+    stride = -(-generations // (whole_number(frames, "The number of frames", 2) - 1)) or 1
+    # A still picture needs the generation before it too, to show what is new.
+    stops = (
+        [*range(0, generations, stride)] if kind == "gif" else [generations - 1] * (generations > 0)
+    )
+    stops.append(generations)
+    if len(stops) * size * size > MAX_PIXELS:
+        raise LimitError(
+            f"{len(stops):,} frames of {size} pixels are too many. Ask for fewer, or smaller."
+        )
+    sights = _sights(start, stops, choice, network, size, progress)
+    save_sights(sights if kind == "gif" else sights[-1:], path, size, start.name, fps)
+
+
+def _kind_of(path: PathLike) -> str:
+    kind = Path(path).suffix.lower()[1:]
+    if kind not in ("png", "gif", "svg"):
+        raise CGPError(f"A picture's name ends in .png, .gif or .svg, unlike {quoted(str(path))}.")
+    check_writable(path)
+    return kind
+
+
+def _sights(
+    start: Pattern,
+    stops: list[int],
+    choice: Choice,
+    network: bool,
+    size: int,
+    progress: Progress | None,
+) -> list[Sight]:
+    """Run once to find a frame that holds all of the run, and again to look through it."""
+
+    def visit(running: Any, look: Callable[[], Any]) -> list[Any]:
+        seen, done = [], 0
+        with closing(running):
+            for stop in stops:
+                while done < stop:
+                    done += running.advance(stop - done)
+                    if progress:
+                        progress(done)
+                seen.append(look())
+        return seen
+
+    first = choose("auto").start(start) if network else choice.start(start)
+    patterns: list[Pattern] = visit(first, first.snapshot)
+    box, zoom = _frame_round(patterns, 3 if network else 1, size)
+    if not network:
+        observer = Observer()
+        return [
+            observer.see(each.window(box, zoom), box, zoom, each, stop)
+            for stop, each in enumerate(patterns)
+        ]
+    second, observer = BlockingWorld(start, choice), Observer()
+    return visit(second, lambda: second.call(lambda world: observer.look(world, box, zoom, True)))
+
+
+def _frame_round(patterns: list[Pattern], margin: int, size: int) -> tuple[Box, int]:
+    grid = patterns[0].topology
+    boxes = (
+        [grid.box]
+        if grid.finite
+        else [each.bbox for each in patterns if each.bbox] or [Box(0, 0, 1, 1)]
+    )
+    margin *= not grid.finite
+    x, y = min(box.x for box in boxes) - margin, min(box.y for box in boxes) - margin
+    width = max(box.x + box.width for box in boxes) + margin - x
+    height = max(box.y + box.height for box in boxes) + margin - y
+    if max(width, height) <= size:
+        return Box(x, y, width, height), 0
+    zoom = ((max(width, height) - 1) // (size - 2)).bit_length()
+    across, down = (-(-side >> zoom) + 1 << zoom for side in (width, height))
+    return Box(x, y, across, down), zoom
+
+
+def save_sights(
+    sights: list[Sight], path: PathLike, size: int, title: str = "", fps: float = 12
+) -> None:
+    """Write sights of one box as a picture, of the kind that the path's extension names."""
+    kind, file = _kind_of(path), BytesIO()
+    scale = max(1, min(size // max(sights[0].inks.shape), 24))
+    if kind == "svg":
+        file.write(_svg(sights[-1], scale, title).encode())
+    elif kind == "png":
+        _image(sights[-1], scale).save(file, "PNG")
+    else:
+        rest = (_image(sight, scale) for sight in sights[1:])
+        _image(sights[0], scale).save(
+            file, "GIF", save_all=True, append_images=rest, duration=round(1000 / fps), loop=0
+        )
+    with atomic_write(path) as target:
+        target.write(file.getvalue())
+
+
+def _extent(ink: int, scale: int) -> tuple[int, int]:
+    """Where a cell's square starts, and its side. A dead cell's task is a smaller square."""
+    if ink == inks.OUTSIDE or (IS_FILLED[ink] and scale < 5):
+        return 0, scale
+    side = (
+        scale - 1
+        if IS_FILLED[ink]
+        else max(scale // (4 if ink in (inks.LINGERING, inks.BORDER_ASLEEP) else 2), 1)
+    )
+    return (scale - side) // 2, side
+
+
+def _outlines(sight: Sight, scale: int) -> list[tuple[int, int, int, int, int]]:
+    """The left, top, right and bottom pixel of each tile, and its ink."""
+
+    def pixel(cells: int) -> int:
+        return cells * scale >> sight.zoom
+
+    x, y = sight.box[:2]
+    return [
+        (
+            pixel(tile.x - x),
+            pixel(tile.y - y),
+            pixel(tile.x + tile.width - x) - 1,
+            pixel(tile.y + tile.height - y) - 1,
+            ink,
+        )
+        for tile, ink in sight.tiles
+        if pixel(min(tile.width, tile.height)) > 2
+    ]
+
+
+def _image(sight: Sight, scale: int) -> Image.Image:
+    squares = np.zeros((len(INKS), scale, scale), np.uint8)
+    for ink, square in enumerate(squares):
+        start, side = _extent(ink, scale)
+        square[start : start + side, start : start + side] = ink
+    down, across = sight.inks.shape
+    image = Image.fromarray(
+        squares[sight.inks].transpose(0, 2, 1, 3).reshape(down * scale, across * scale)
+    )
+    image.putpalette([part for colour in _COLOURS for part in ImageColor.getrgb(colour)])
+    pen = ImageDraw.Draw(image)
+    for left, top, right, bottom, ink in _outlines(sight, scale):
+        pen.rectangle((left, top, right, bottom), outline=ink)
+    return image
+
+
+def _svg(sight: Sight, scale: int, title: str) -> str:
+    down, across = sight.inks.shape
+    width, height = across * scale, down * scale
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        f' viewBox="0 0 {width} {height}" shape-rendering="crispEdges">',
+        f"<title>{escape(printable(title))}</title>",
+        f'<rect width="{width}" height="{height}" fill="{_COLOURS[inks.EMPTY]}"/>',
+    ]
+    for ink in np.unique(sight.inks[sight.inks > 0]).tolist():
+        start, side = _extent(ink, scale)
+        corners = (np.argwhere(sight.inks == ink) * scale + start).tolist()
+        squares = "".join(f"M{x} {y}h{side}v{side}h-{side}z" for y, x in corners)
+        parts.append(f'<path fill="{_COLOURS[ink]}" d="{squares}"/>')
+    for left, top, right, bottom, ink in _outlines(sight, scale):
+        corner = f"M{left + 0.5} {top + 0.5}"
+        parts.append(
+            f'<path fill="none" stroke="{_COLOURS[ink]}" d="{corner}H{right + 0.5}V{bottom + 0.5}H{left + 0.5}z"/>'
+        )
+    return "\n".join([*parts, "</svg>\n"])

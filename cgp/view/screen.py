@@ -1,0 +1,100 @@
+"""A rectangle of coloured characters, as arrays; and a rich renderable."""
+
+from functools import cache
+
+import numpy as np
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.measure import Measurement
+from rich.segment import Segment
+from rich.style import Style
+
+from cgp.core.topology import Box
+from cgp.view.inks import EMPTY, INKS
+
+_BLANK = ord(" ")
+
+
+@cache
+def _style(key: int) -> Style:
+    reverse, paper, ink = key >> 16, key >> 8 & 255, key & 255
+    colour, background = (INKS[each].colour if each else None for each in (ink, paper))
+    return Style(color=colour, bgcolor=background, reverse=bool(reverse) or None)
+
+
+class Screen:
+    """`characters` holds code points, and `ink` and `paper` hold indices of INKS."""
+
+    def __init__(self, columns: int, rows: int) -> None:
+        self.columns, self.rows = columns, rows
+        self.characters = np.full((rows, columns), _BLANK, np.uint32)
+        self.ink = np.zeros((rows, columns), np.uint8)
+        self.paper = np.zeros((rows, columns), np.uint8)
+        self.reverse = np.zeros((rows, columns), bool)
+
+    def write(self, column: int, row: int, text: str, ink: int, *, behind: bool = False) -> None:
+        """Put text of narrow characters there; with `behind`, only where the screen is blank."""
+        if 0 <= row < self.rows:
+            for place in range(max(column, 0), min(column + len(text), self.columns)):
+                if not behind or self.characters[row, place] == _BLANK:
+                    self.characters[row, place], self.ink[row, place] = (
+                        ord(text[place - column]),
+                        ink,
+                    )
+
+    def outline(self, box: Box, ink: int, lines: str) -> None:
+        """Draw round the inside of a box, behind whatever is there. `lines` is as "┌┐└┘─│"."""
+        left, top, right, bottom = box.x, box.y, box.x + box.width - 1, box.y + box.height - 1
+        for row, (first, last) in ((top, lines[:2]), (bottom, lines[2:4])):
+            self.write(left, row, first, ink, behind=True)
+            self.write(right, row, last, ink, behind=True)
+            start = max(left + 1, 0)
+            self.write(start, row, lines[4] * (min(right, self.columns) - start), ink, behind=True)
+        for row in range(max(top + 1, 0), min(bottom, self.rows)):
+            self.write(left, row, lines[5], ink, behind=True)
+            self.write(right, row, lines[5], ink, behind=True)
+
+    def highlight(self, box: Box, ink: int) -> None:
+        """Show a cursor: brackets round a box, or reverse video if it is one character."""
+        if box.width > 1:
+            for row in range(box.y, box.y + max(box.height - 1, 1)):
+                for column, bracket in ((box.x, "["), (box.x + max(box.width - 2, 1), "]")):
+                    self.write_over(column, row, bracket, ink)
+        elif 0 <= box.x < self.columns and 0 <= box.y < self.rows:
+            self.reverse[box.y, box.x] = True
+
+    def write_over(self, column: int, row: int, character: str, ink: int) -> None:
+        """Put a character there, cut out of the cell if that is filled."""
+        if 0 <= row < self.rows and 0 <= column < self.columns:
+            filled = chr(self.characters[row, column]) in "█▓▒▀"
+            self.reverse[row, column] = filled
+            self.write(column, row, character, int(self.ink[row, column]) if filled else ink)
+
+    def lines(self) -> list[list[Segment]]:
+        """The rows, each in as few segments as its colours allow. Rich's cost is by the segment."""
+        keys = self.ink | self.paper.astype(np.uint32) << 8 | self.reverse.astype(np.uint32) << 16
+        # A blank can take any ink, so give it that of the last character that is not.
+        plain_blank = (self.characters == _BLANK) & (keys < 256)
+        source = np.maximum.accumulate(np.where(plain_blank, 0, np.arange(self.columns)), axis=1)
+        keys = np.where(plain_blank, np.take_along_axis(self.ink, source, axis=1), keys)
+        starts = np.ones(keys.shape, bool)
+        starts[:, 1:] = keys[:, 1:] != keys[:, :-1]
+        text = self.characters.astype("<u4").tobytes().decode("utf-32-le")
+        edges = [*np.flatnonzero(starts).tolist(), len(text)]
+        pieces = zip(edges, edges[1:], keys[starts].tolist(), strict=False)
+        segments = [
+            Segment(text[start:end], _style(key) if key != EMPTY else None)
+            for start, end, key in pieces
+        ]
+        ends = np.cumsum(starts.sum(axis=1)).tolist()
+        return [segments[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+    def __str__(self) -> str:
+        return "\n".join("".join(map(chr, row)) for row in self.characters.tolist())
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return Measurement(self.columns, self.columns)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for line in self.lines():
+            yield from line
+            yield Segment.line()

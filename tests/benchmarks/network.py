@@ -1,0 +1,58 @@
+"""A task a cell, beside an Erlang process a cell. Name tables to run only those."""
+
+import resource
+import sys
+
+import trio
+from peers import erlang, heading, ours, ratio, row
+
+import cgp
+
+WORKLOADS = [("r-pentomino", 1103), ("soup:64x64", 500), ("soup:256x256", 100)]
+
+
+def speed():
+    heading(
+        "workload",
+        "Erlang",
+        "cells",
+        "x Erlang",
+        "article",
+        "x Erlang",
+        *(f"tiles {level}" for level in range(1, 6)),
+    )
+    for name, generations in WORKLOADS:
+        start = cgp.load(name)
+        peer, cells = erlang(start, generations), ours(start, generations, "cells")
+        article = ours(start, generations, "cells", protocol="article")
+        tiles = [
+            ratio(cells, ours(start, generations, "tiles", level=level)) for level in range(1, 6)
+        ]
+        row(
+            f"{name}, {generations:,}",
+            peer[0],
+            cells[0],
+            ratio(peer, cells),
+            article[0],
+            ratio(peer, article),
+            *tiles,
+        )
+    print("\nThe tiles columns are times faster than cells.")
+
+
+def memory():
+    async def main():
+        async with cgp.open_world("soup:1010x1010") as world:
+            await world.step(2)
+            return world.statistics().tasks
+
+    tasks = trio.run(main)
+    print(
+        f"\n{tasks:,} tasks: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB at the peak"
+    )
+
+
+if __name__ == "__main__":
+    for table in (speed, memory):
+        if table.__name__ in sys.argv or len(sys.argv) == 1:
+            table()

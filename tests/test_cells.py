@@ -106,8 +106,12 @@ def test_a_blinkers_messages():
     counts, wakeups = events_of_one_generation("blinker", protocol="article", linger=0)
     assert wakeups == 15
     assert counts == {
-        ("message", 1): 24, ("message", 0): 20, ("ask-neighbours", None): 2, ("spawn", None): 6, ("reap", None): 6,
-    }  # fmt: skip
+        ("message", 1): 24,
+        ("message", 0): 20,
+        ("ask-neighbours", None): 2,
+        ("spawn", None): 6,
+        ("reap", None): 6,
+    }
 
 
 def test_in_the_articles_protocol_an_isolated_cell_asks_to_be_removed():

@@ -57,13 +57,22 @@ def test_files_as_people_save_them(format, way, tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "bo$2bo$3o", "x=1,y=1\nbo$2bo$3o!", "x = 0, y = 0\nbx$2by$3z!", ".A$2.A$3A!", "bo$\n#C hi!\n2bo$3o! bye 3o",
-        "Code: Select all\nx = 3, y = 3\nb o$2\nbo$3o!", "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
-        "#P 0 0\nbo$2bo$3o!", "!a comment\n.*\n..*\n***", " O\n  O\nOOO", "#P\n.*\n\n..*\n***",
-        "x = 3, y = 3, rule = LifeHistory\nBAD$2BC$ACE!", "```\nx = 3, y = 3\nbo$2bo$3o!\n```",
+        "bo$2bo$3o",
+        "x=1,y=1\nbo$2bo$3o!",
+        "x = 0, y = 0\nbx$2by$3z!",
+        ".A$2.A$3A!",
+        "bo$\n#C hi!\n2bo$3o! bye 3o",
+        "Code: Select all\nx = 3, y = 3\nb o$2\nbo$3o!",
+        "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "#P 0 0\nbo$2bo$3o!",
+        "!a comment\n.*\n..*\n***",
+        " O\n  O\nOOO",
+        "#P\n.*\n\n..*\n***",
+        "x = 3, y = 3, rule = LifeHistory\nBAD$2BC$ACE!",
+        "```\nx = 3, y = 3\nbo$2bo$3o!\n```",
         "1 0\n2 1\n0 2\n1 2\n2 2\n2 2",
     ],
-)  # fmt: skip
+)
 def test_other_ways_to_write_a_glider(text):
     assert cells(text) == GLIDER
 
@@ -169,18 +178,28 @@ def test_apgcodes():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x = 3, y = 3\nbo$\n2bq$3o!", "line 3: 'q' cannot be"), ("#C\nx = 3 y\no!", "line 2: .* should look like"),
+        ("x = 3, y = 3\nbo$\n2bq$3o!", "line 3: 'q' cannot be"),
+        ("#C\nx = 3 y\no!", "line 2: .* should look like"),
         ("x = 1, y = 1\n\n2AB!", "line 3: 'B' is a state that the rule B3/S23 does not"),
         ("#C\nx = 1, y = 1, rule = Codd\nAB!", "line 2: The rule 'Codd' is unknown or unsupported"),
-        ("x = 1, y = 1\no$12", "line 2: the cells end in a number"), ("!\n.O\n.?", "line 3: '.' cannot be"),
-        ("x=1,y=1,rule=LifeHistory\nF!", "state 6"), ("#Life 1.06\n1 2\n3", "line 3"), ("  \n", "empty"),
-        ("#C only", "only comments"), ("xs5_33", "should have 5 cells"), ("o\0!\0", "UTF-16"),
-        ("[M2]\n*$\n4 2 0 0 0", "line 3: node 2 refers to node 2"), ("[M2]\n*$\n5 1 0 0 0", "quarter of level 3"),
-        ("[M2]\n99999 0 0 0 0", "level is from 1"), ("[M2]\n*********$", "line 2"),
-        ("99999999999o!", "too large for RLE"), ("9" * 30 + "bo!", "digits"), ("9999999o$" * 99, "too large"),
+        ("x = 1, y = 1\no$12", "line 2: the cells end in a number"),
+        ("!\n.O\n.?", "line 3: '.' cannot be"),
+        ("x=1,y=1,rule=LifeHistory\nF!", "state 6"),
+        ("#Life 1.06\n1 2\n3", "line 3"),
+        ("  \n", "empty"),
+        ("#C only", "only comments"),
+        ("xs5_33", "should have 5 cells"),
+        ("o\0!\0", "UTF-16"),
+        ("[M2]\n*$\n4 2 0 0 0", "line 3: node 2 refers to node 2"),
+        ("[M2]\n*$\n5 1 0 0 0", "quarter of level 3"),
+        ("[M2]\n99999 0 0 0 0", "level is from 1"),
+        ("[M2]\n*********$", "line 2"),
+        ("99999999999o!", "too large for RLE"),
+        ("9" * 30 + "bo!", "digits"),
+        ("9999999o$" * 99, "too large"),
         ("#CXRLE Gen=-4\no!", "generation"),
     ],
-)  # fmt: skip
+)
 def test_bad_text_names_the_cause_and_the_line(text, message):
     with pytest.raises(cgp.CGPError, match=message):
         cgp.parse(text)

@@ -14,8 +14,21 @@ LIFE_MAP = (
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"
 )
 SPELLINGS = {
-    "B3/S23": ["b3s23", "23/3", "S23/B3", "B3_S23", "b3/s32", "Life", " B3 / S23 ", "B3/23", "23/3/2",
-               "conway's life", LIFE_MAP, LIFE_MAP + "==", "B3aceijknqry/S23"],
+    "B3/S23": [
+        "b3s23",
+        "23/3",
+        "S23/B3",
+        "B3_S23",
+        "b3/s32",
+        "Life",
+        " B3 / S23 ",
+        "B3/23",
+        "23/3/2",
+        "conway's life",
+        LIFE_MAP,
+        LIFE_MAP + "==",
+        "B3aceijknqry/S23",
+    ],
     "B2/S": ["/2", "B2", "Seeds", "b2s"],
     "/2/3": ["B2/S/3", "B2/S/C3", "Brian's Brain", "brians-brain", "Brian\u2019s Brain", "b2sg3"],
     "B3678/S34678": ["Day & Night", "day and night", "DayAndNight"],
@@ -24,7 +37,7 @@ SPELLINGS = {
     "34/2/4H": ["B2/S34H/4", "34/2/4h"],
     "R5,C0,M1,S34..58,B34..45,NM": ["r5,c2,m1,s34..58,b34..45,nm", "5,34,45,34,58", "Bosco's Rule"],
     "R2,C0,M0,S6..9,B7..8,11..11,NM": ["R2,C2,S6-9,B7-8,11"],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("canonical", SPELLINGS)
@@ -44,13 +57,22 @@ def test_the_canonical_spelling_reads_back(rule):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("B39/S23", "never 9 alive"), ("B5/S2V", "4 neighbours"), ("B1k/S", "no shape '1k'"),
-        ("B2a/S2H", "all eight"), ("23/3/257", "2 to 256 states"), ("HighLif", "Did you mean 'HighLife'"),
-        ("WireWorld", "'WireWorld' is unknown or unsupported"), ("R501,C0,M0,S1..1,B1..1,NM", "1 to 500"),
-        ("R1,C0,M0,S3..2,B1..1,NM", "backwards"), ("B3/S23:Q3", "Unknown grid"), ("", "unknown"),
-        ("B3/S23:K0,5*", "infinite side"), ("B3/S23:S4,5", "equal sides"), ("B3/S23:T4+1,4+1", "one side"),
+        ("B39/S23", "never 9 alive"),
+        ("B5/S2V", "4 neighbours"),
+        ("B1k/S", "no shape '1k'"),
+        ("B2a/S2H", "all eight"),
+        ("23/3/257", "2 to 256 states"),
+        ("HighLif", "Did you mean 'HighLife'"),
+        ("WireWorld", "'WireWorld' is unknown or unsupported"),
+        ("R501,C0,M0,S1..1,B1..1,NM", "1 to 500"),
+        ("R1,C0,M0,S3..2,B1..1,NM", "backwards"),
+        ("B3/S23:Q3", "Unknown grid"),
+        ("", "unknown"),
+        ("B3/S23:K0,5*", "infinite side"),
+        ("B3/S23:S4,5", "equal sides"),
+        ("B3/S23:T4+1,4+1", "one side"),
     ],
-)  # fmt: skip
+)
 def test_bad_rules_name_their_cause(text, message):
     with pytest.raises(cgp.RuleError, match=message):
         cgp.Pattern.from_cells([], text)

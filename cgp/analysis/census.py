@@ -77,8 +77,8 @@ def census(
     if not fate.settled:
         growing = "It keeps growing, as a gun or a puffer does." if fate.growth else ""
         raise LimitError(
-            f"The pattern has not settled by generation {fate.end.generation:,}, so there is nothing"
-            f" to count yet. {growing or 'A higher --limit or more --seconds may get there.'}"
+            f"The pattern has not settled by generation {fate.end.generation:,}, so there is"
+            f" nothing to count yet. {growing or 'Try a higher --limit or more --seconds.'}"
         )
     if fate.end.population > MAX_CELLS:
         raise LimitError(f"A census counts up to {MAX_CELLS:,} cells, not {fate.end.population:,}.")

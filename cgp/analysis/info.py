@@ -67,9 +67,11 @@ class Info:
         if self.kind == "settles":
             then = f"period {self.period}" if self.period else "ships flying apart or away"
             then += f", moving at {self.velocity}" if self.velocity else ""
-            return f"settles at generation {self.settles_at:,} into {self.final_population:,} cells ({then})"
+            cells = f"{self.final_population:,} cells"
+            return f"settles at generation {self.settles_at:,} into {cells} ({then})"
         if self.kind == "spaceship":
-            return f"spaceship of period {self.period}, moving at {self.velocity}, by {self.displacement}"
+            motion = f"moving at {self.velocity}, by {self.displacement}"
+            return f"spaceship of period {self.period}, {motion}"
         return f"oscillator of period {self.period}" if self.kind == "oscillator" else self.kind
 
 

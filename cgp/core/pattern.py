@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from cgp.core import algebra, leaves, raster
 from cgp.core.leaves import States
 from cgp.core.notation import LIFE, parse_rulestring
-from cgp.core.quadtree import Quadtree
+from cgp.core.quadtree import MAX_BLOCKS, Quadtree
 from cgp.core.rule import Rule
 from cgp.core.topology import Box, Cell, Topology
-from cgp.support.errors import CGPError, whole_number
+from cgp.support.errors import CGPError, LimitError, whole_number
 
 _CELLS_AT_A_TIME = 1 << 16
 _WIDEST_TEXT_PICTURE = 1000
+_WIDEST_SOUP = 1 << 22
 
 
 @frozen(eq=False, repr=False)
@@ -82,12 +83,18 @@ class Pattern:
         width, height = whole_number(width, "A width", 1), whole_number(height, "A height", 1)
         if not 0 <= density <= 1:
             raise CGPError(f"The density must be from 0 to 1, not {density}.")
-        states = raster.to_array(Quadtree.empty(), Box(0, 0, width, height))
+        if (width + 31) * (height + 31) > MAX_BLOCKS * 1024 or width > _WIDEST_SOUP:
+            raise LimitError(
+                f"A soup of {width:,} by {height:,} is too large: the limits"
+                f" are 2^31 cells, and a width of {_WIDEST_SOUP:,}."
+            )
         generator = np.random.default_rng(whole_number(seed, "The seed", 0))
-        for top in range(0, height, 64):  # in bands, because random numbers are large
-            band = states[top : top + 64]
-            band[:] = generator.random(band.shape, np.float32) < density
-        return evolve(cls.from_array(states, rule), name=f"soup {width}x{height}")
+        shapes = ((min(32, height - top), width) for top in range(0, height, 32))
+        bands = ((generator.random(shape, np.float32) < density).view(np.uint8) for shape in shapes)
+        soup = cls(
+            raster.from_bands(bands), name=f"soup {width}x{height}", floating=(width, height)
+        )
+        return soup.with_rule(rule)
 
     @property
     def population(self) -> int:

@@ -149,6 +149,14 @@ class Quadtree:
         return populations
 
     @property
+    def expanded_leaves(self) -> int:
+        """How many squares of 32x32 hold cells, counting equal ones apart."""
+        counts = np.minimum(np.arange(len(self.leaves)), 1.0)
+        for nodes in self.levels:
+            counts = np.minimum(counts[nodes].sum(axis=1), 1e18)
+        return int(counts[self.root])
+
+    @property
     def population(self) -> int:
         """How many cells are not in state 0."""
         return int(self.populations[-1][self.root])
@@ -225,18 +233,21 @@ class Quadtree:
 
 def intern(rows: Integers) -> tuple[Integers, Nodes]:
     """The distinct rows of an array, the row of zeros first; and where each row is among them."""
-    rows = np.concatenate([np.zeros((1, rows.shape[1]), rows.dtype), rows])
     # Sorting a hash of each row is many times faster than sorting rows. Zeros hash to 0.
     for attempt in count(1):
         seeds = np.arange(attempt, attempt + rows.shape[1], dtype=np.uint64) * _GOLDEN
         multipliers = (seeds ^ seeds >> 29) * _GOLDEN | 1
-        sums = np.einsum("ij,j->i", rows, multipliers, dtype=np.uint64, casting="unsafe")
-        hashes, index = np.unique(sums, return_inverse=True)
-        distinct = np.empty((len(hashes), rows.shape[1]), rows.dtype)
+        sums = np.zeros(len(rows) + 1, np.uint64)
+        np.einsum("ij,j->i", rows, multipliers, out=sums[1:], dtype=np.uint64, casting="unsafe")
+        hashes, inverse = np.unique(sums, return_inverse=True)
+        index = inverse[1:].astype(np.int32)
+        distinct = np.zeros((len(hashes), rows.shape[1]), rows.dtype)
         distinct[index] = rows
-        if (distinct[index] == rows).all():
+        distinct[0] = 0
+        pieces = (slice(start, start + 4096) for start in range(0, len(rows), 4096))
+        if all((distinct[index[piece]] == rows[piece]).all() for piece in pieces):
             break
-    return distinct, index[1:].astype(np.int32)
+    return distinct, index
 
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -1,5 +1,6 @@
 """Quadtrees to and from arrays and lists of points."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ def from_points(points: Points) -> Quadtree:
     """The tree of these cells. A place may come twice only with the same state."""
     xs, ys, states, x, y = points
     bits = np.uint32(1) << (xs & (SIDE - 1)).astype(np.uint32)
-    return from_words(Words(xs >> SIDE_BITS, ys, in_planes(bits, states), x, y))
+    return from_words([Words(xs >> SIDE_BITS, ys, in_planes(bits, states), x, y)])
 
 
 def in_planes(bits: Leaves, states: States) -> Leaves:
@@ -54,28 +55,41 @@ def in_planes(bits: Leaves, states: States) -> Leaves:
     return words
 
 
-def from_words(words: Words) -> Quadtree:
-    """The tree of these words. Those in the same place are combined."""
-    columns, ys, planes, x, y = words
-    if not len(ys):
-        return Quadtree.empty()
-    left, top = int(columns.min()), int(ys.min()) >> SIDE_BITS
-    columns, rows = columns - left, (ys >> SIDE_BITS) - top
-    across = int(columns.max()) + 1
-    if across * (int(rows.max()) + 1) >= 1 << 62:
+def from_words(batches: Iterable[Words]) -> Quadtree:
+    """The tree of some batches of words with one origin. Words in the same place are combined."""
+    found, total = [], 0
+    for columns, ys, planes, x, y in batches:  # noqa: B007
+        if len(ys):
+            columns, rows, which = _distinct_places(columns, ys >> SIDE_BITS)
+            total += len(rows) * planes.shape[1]
+            if total > MAX_BLOCKS:
+                raise LimitError(f"The cells fill more than {MAX_BLOCKS:,} squares of 32x32 bits.")
+            leaves = leaf.blank(len(rows), planes.shape[1])
+            lines = which * leaves[0].size + (ys & (SIDE - 1)).astype(np.intp)
+            for plane in range(planes.shape[1]):
+                np.bitwise_or.at(leaves.reshape(-1), lines + plane * SIDE, planes[:, plane])
+            found.append((columns, rows, leaves))
+    if len(found) < 2:
+        return Quadtree.from_leaves(*found[0], x, y) if found else Quadtree.empty()
+    columns, rows, which = _distinct_places(
+        *(np.concatenate([batch[i] for batch in found]) for i in (0, 1))
+    )
+    leaves = leaf.blank(len(rows), max(batch[2].shape[1] for batch in found))
+    while found:
+        some = found.pop()[2]
+        leaves[which[-len(some) :], : some.shape[1]] |= some
+        which = which[: -len(some)]
+    return Quadtree.from_leaves(columns, rows, leaves, x, y)
+
+
+def _distinct_places(columns: Integers, rows: Integers) -> tuple[Integers, Integers, Integers]:
+    """The distinct (column, row) pairs, and where each given pair is among them."""
+    left, top = int(columns.min()), int(rows.min())
+    across, down = int(columns.max()) - left + 1, int(rows.max()) - top + 1
+    if across * down >= 1 << 62:
         columns, rows = columns.astype(object), rows.astype(object)
-    places, which = np.unique(rows * across + columns, return_inverse=True)
-    if len(places) * planes.shape[1] > MAX_BLOCKS:
-        raise LimitError(
-            f"The cells are spread over more than {MAX_BLOCKS // planes.shape[1]:,} squares of"
-            " 32x32, which is the limit."
-        )
-    leaves = leaf.blank(len(places), planes.shape[1])
-    lines = which * leaves[0].size + (ys & (SIDE - 1)).astype(np.intp)
-    for plane in range(planes.shape[1]):
-        np.bitwise_or.at(leaves.reshape(-1), lines + plane * SIDE, planes[:, plane])
-    corner = x + left * SIDE, y + top * SIDE
-    return Quadtree.from_leaves(places % across, places // across, leaves, *corner)
+    places, which = np.unique((rows - top) * across + (columns - left), return_inverse=True)
+    return places % across + left, places // across + top, which
 
 
 def to_words(tree: Quadtree) -> Words:
@@ -104,16 +118,31 @@ def to_points(tree: Quadtree, box: Box | None = None) -> Points:
 
 def from_array(states: States, x: int = 0, y: int = 0) -> Quadtree:
     """The tree of an array indexed [y, x] whose first cell is at (x, y)."""
-    height, width = states.shape
     if not states.size:
         return Quadtree.empty()
-    if height % SIDE or width % SIDE:
-        padded = np.zeros((height + -height % SIDE, width + -width % SIDE), np.uint8)
-        padded[:height, :width] = states
-        states = padded
-    leaves = leaf.pack(np.ascontiguousarray(states))
+    states = _padded(states)
+    leaves = leaf.pack(states)
     rows, columns = np.divmod(np.arange(len(leaves)), states.shape[1] // SIDE)
     return Quadtree.from_leaves(columns, rows, leaves, x, y)
+
+
+def from_bands(bands: Iterable[States]) -> Quadtree:
+    """The tree of equal arrays that lie one below another from (0, 0), each but the last 32 rows
+    high. Only one is held at a time."""
+    packed = [leaf.pack(_padded(band)) for band in bands]
+    rows, columns = np.divmod(np.arange(len(packed) * len(packed[0])), len(packed[0]))
+    leaves = np.concatenate(packed)
+    packed.clear()
+    return Quadtree.from_leaves(columns, rows, leaves)
+
+
+def _padded(states: States) -> States:
+    height, width = states.shape
+    if not (height % SIDE or width % SIDE):
+        return np.ascontiguousarray(states)
+    padded = np.zeros((height + -height % SIDE, width + -width % SIDE), np.uint8)
+    padded[:height, :width] = states
+    return padded
 
 
 def to_array(tree: Quadtree, box: Box) -> States:

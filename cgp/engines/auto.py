@@ -25,7 +25,8 @@ _BOARD_SECONDS_A_CELL = 1.5e-9
 _SHARE_OF_SPENT, _SHARE_OF_REMAINING = 0.08, 0.03
 _FIRST_LOOK_SECONDS = 0.002
 _FEWEST_GENERATIONS_FOR_A_TRIAL = 512
-_CELLS_TOO_MANY_TO_EXPAND = 1 << 22
+_FEWEST_SQUARES_IF_REGULAR = 20_000
+_PACKED_SECONDS_A_SQUARE = 2e-8  # a generation, when all are awake
 
 
 class Auto(Delegating):
@@ -82,14 +83,14 @@ class Auto(Delegating):
         work = min(area_of(pattern) * (generations + 8) * pattern.rule.range, 1 << 60)
         quick = work * _BOARD_SECONDS_A_CELL < _patience()
         # A tree that is far smaller than its cells is regular, and slow to expand.
-        regular = pattern.population > max(
-            _CELLS_TOO_MANY_TO_EXPAND, 2048 * len(pattern.tree.leaves)
-        )
+        squares = pattern.tree.expanded_leaves
+        regular = squares > max(_FEWEST_SQUARES_IF_REGULAR, 8 * len(pattern.tree.leaves))
         order = ["hashlife"] * regular + ["packed", "hashlife", "board", "set"]
         if not any(self._switch(name) for name in ["board"] * quick + order):
             self.inner = choose("packed").start(pattern)  # for its error
         if self._name == "hashlife":
-            self._budget = float("inf")
+            self._packed_rate = 1 / (_PACKED_SECONDS_A_SQUARE * max(squares, 1))
+            self._budget = 100 / self._packed_rate
 
     def _switch(self, name: str) -> bool:
         """Go on with that engine, if it can."""

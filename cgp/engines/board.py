@@ -28,6 +28,8 @@ class Board(Canvas):
         longest = _SPREAD // self.start.rule.range if self.start.topology.rectangular else 1
         done = 0
         for _ in within_slice(-(-generations // longest), self.slice_seconds):
+            if self.is_over:
+                return generations
             burst = min(longest, generations - done)
             self._burst(burst)
             done += burst

@@ -83,6 +83,11 @@ class Canvas(Engine):
             inside, self.y = inside[first:last], self.y - spread + first
         self.states = inside
 
+    @property
+    def is_over(self) -> bool:
+        """Whether it is empty for good."""
+        return not (self.states.any() or self.start.rule.births_from_nothing)
+
     def population(self) -> int:
         return int(np.count_nonzero(self.states))
 

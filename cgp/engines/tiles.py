@@ -131,7 +131,7 @@ class Tiles(Cells):
             for i, j in zip(columns.tolist(), rows.tolist(), strict=True)
         ]
         if side > leaves.SIDE:
-            filled = compress(corners, states.any(axis=(1, 2)))
+            filled = compress(corners, np.count_nonzero(states, axis=(1, 2)))
             tiles = list(dict.fromkeys(map(self.address_of, filled)))
             squares = [raster.to_array(tree, Box(*tile, side, side)) for tile in tiles]
             return tiles, np.array(squares, np.uint8).reshape(-1, side, side)

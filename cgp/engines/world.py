@@ -149,7 +149,7 @@ class World(Host):
         await self.transform(lambda now: now.with_rule(rule))
 
     async def load(self, pattern: Pattern | str, engine: EngineName | None = None) -> None:
-        """Go on from another pattern, with its own rule and generation; perhaps on another engine."""
+        """Go on from another pattern, with its rule and generation; or on another engine too."""
         loaded = as_pattern(pattern)
         await self._transform(lambda _: loaded, choose(engine) if engine else None)
 

@@ -5,6 +5,7 @@ A soup has millions of runs, so both ways work on arrays, a piece at a time that
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -32,7 +33,27 @@ _STATE_OF[ord("$")] = _NEW_ROW
 
 def decode(body: bytes, prefixed: bool, x: int, y: int) -> Quadtree:
     """The tree of a well-formed body, without spaces, that starts at (x, y)."""
-    found: list[Words] = []
+    return raster.from_words(
+        words._replace(x=x, y=y) for words in _in_batches(_pieces(body, prefixed))
+    )
+
+
+def _in_batches(pieces: Iterator[Words]) -> Iterator[Words]:
+    """Join pieces until they span enough rows to fill their leaves, which are far smaller."""
+    batch: list[Words] = []
+    for piece in chain(pieces, [None]):
+        batch += [piece] if piece else []
+        if batch and (not piece or piece.ys[0] - batch[0].ys[0] > 8 * SIDE):
+            planes = max(words.planes.shape[1] for words in batch)
+            yield Words(
+                np.concatenate([words.columns for words in batch]),
+                np.concatenate([words.ys for words in batch]),
+                np.concatenate([_widened(words.planes, planes) for words in batch]),
+            )
+            batch = []
+
+
+def _pieces(body: bytes, prefixed: bool) -> Iterator[Words]:
     column = row = start = population = 0
     while start < len(body):
         boundary = _RUN_END.search(body, start + _PIECE)
@@ -58,19 +79,7 @@ def decode(body: bytes, prefixed: bool, x: int, y: int) -> Quadtree:
         in_each_row = np.diff(np.searchsorted(live, new_rows), prepend=0, append=len(live))
         xs = ends[live] - lengths - np.repeat(row_starts, in_each_row)
         if len(live):
-            found.append(_words(xs, np.repeat(rows, in_each_row), lengths, states[live]))
-    if not found:
-        return Quadtree.empty()
-    planes = max(words.planes.shape[1] for words in found)
-    return raster.from_words(
-        Words(
-            np.concatenate([words.columns for words in found]),
-            np.concatenate([words.ys for words in found]),
-            np.concatenate([_widened(words.planes, planes) for words in found]),
-            x,
-            y,
-        )
-    )
+            yield _words(xs, np.repeat(rows, in_each_row), lengths, states[live])
 
 
 def _widened(words: Integers, planes: int) -> Integers:

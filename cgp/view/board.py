@@ -89,5 +89,6 @@ class Board(Widget):
         self._zoom(-1, event)
 
     def _zoom(self, steps: int, event: events.MouseEvent) -> None:
+        event.stop()
         self._scene.camera.zoom_by(steps, self._cell_at(event))
         self._changed()

@@ -39,7 +39,7 @@ class Camera:
         across, down = self.per_character
         width, height = ceil(columns * across), ceil(rows * down)
         # Keep to whole characters, so that a pattern does not shimmer as the view moves.
-        x, y = self.x - width // 2, self.y - height // 2
+        x, y = self.x - width // 2 + across // 2, self.y - height // 2 + down // 2
         return Box(x - x % ceil(across), y - y % ceil(down), width, height)
 
     def cell_at(self, column: int, row: int, columns: int, rows: int) -> Cell:

@@ -70,7 +70,7 @@ def render(
         raise LimitError(
             f"{len(stops):,} frames of {size} pixels are too many. Ask for fewer, or smaller."
         )
-    sights = _sights(start, stops, choice, network, size, progress)
+    sights = _sights(start, stops, choice, network, size, progress, still=kind != "gif")
     save_sights(sights if kind == "gif" else sights[-1:], path, size, start.name, fps)
 
 
@@ -89,6 +89,7 @@ def _sights(
     network: bool,
     size: int,
     progress: Progress | None,
+    still: bool,
 ) -> list[Sight]:
     """Run once to find a frame that holds all of the run, and again to look through it."""
 
@@ -105,7 +106,7 @@ def _sights(
 
     first = choose("auto").start(start) if network else choice.start(start)
     patterns: list[Pattern] = visit(first, first.snapshot)
-    box, zoom = _frame_round(patterns, 3 if network else 1, size)
+    box, zoom = _frame_round(patterns[-1:] if still else patterns, 3 if network else 1, size)
     if not network:
         observer = Observer()
         return [
@@ -216,8 +217,6 @@ def _svg(sight: Sight, scale: int, title: str) -> str:
         squares = "".join(f"M{x} {y}h{side}v{side}h-{side}z" for y, x in corners)
         parts.append(f'<path fill="{_COLOURS[ink]}" d="{squares}"/>')
     for left, top, right, bottom, ink in _outlines(sight, scale):
-        corner = f"M{left + 0.5} {top + 0.5}"
-        parts.append(
-            f'<path fill="none" stroke="{_COLOURS[ink]}" d="{corner}H{right + 0.5}V{bottom + 0.5}H{left + 0.5}z"/>'
-        )
+        outline = f"M{left + 0.5} {top + 0.5}H{right + 0.5}V{bottom + 0.5}H{left + 0.5}z"
+        parts.append(f'<path fill="none" stroke="{_COLOURS[ink]}" d="{outline}"/>')
     return "\n".join([*parts, "</svg>\n"])

@@ -28,7 +28,7 @@ def stage_for(pattern: Pattern) -> Box:
     if pattern.topology.finite and max(pattern.topology.box[2:]) <= 4096:
         return pattern.topology.box
     x, y, width, height = pattern.bbox or (0, 0, 1, 1)
-    return Box(x - 1, y - 3, width + 2, height + 6)
+    return Box(x, y - 2, width, height + 4)
 
 
 def _size(columns: int | None, rows: int | None) -> tuple[int, int]:

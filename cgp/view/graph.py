@@ -60,6 +60,8 @@ class GraphScene(TaskScene):
     """Addresses that are (x, y) pairs are drawn as cells, coloured by state. Others are set round
     a ring with their links, or in rows if there are many."""
 
+    message_key = "Each is drawn by its recipient."
+
     def __init__(self, opener: Opener, title: str = "network") -> None:
         super().__init__()
         self.title = title

@@ -99,7 +99,7 @@ def paint_messages(
     """An arrow into each recipient from the side of its sender: → for alive, ⇒ for dead."""
     offsets = list(ports)
     for message in messages:
-        box = camera.characters_of(Box(*message.to, side, side), seen)
+        box = camera.characters_of(Box(message.to[0], message.to[1], side, side), seen)
         if box.height < -CLOSEST or message.port is None:
             return
         dx, dy = (max(-1, min(1, part)) for part in offsets[message.port])

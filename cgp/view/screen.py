@@ -44,7 +44,7 @@ class Screen:
     def outline(self, box: Box, ink: int, lines: str) -> None:
         """Draw round the inside of a box, behind whatever is there. `lines` is as "┌┐└┘─│"."""
         left, top, right, bottom = box.x, box.y, box.x + box.width - 1, box.y + box.height - 1
-        for row, (first, last) in ((top, lines[:2]), (bottom, lines[2:4])):
+        for row, first, last in ((top, lines[0], lines[1]), (bottom, lines[2], lines[3])):
             self.write(left, row, first, ink, behind=True)
             self.write(right, row, last, ink, behind=True)
             start = max(left + 1, 0)
@@ -58,9 +58,14 @@ class Screen:
         if box.width > 1:
             for row in range(box.y, box.y + max(box.height - 1, 1)):
                 for column, bracket in ((box.x, "["), (box.x + max(box.width - 2, 1), "]")):
-                    self.write_over(column, row, bracket, ink)
+                    if not self._holds_arrow(column, row):
+                        self.write_over(column, row, bracket, ink)
         elif 0 <= box.x < self.columns and 0 <= box.y < self.rows:
             self.reverse[box.y, box.x] = True
+
+    def _holds_arrow(self, column: int, row: int) -> bool:
+        on_screen = 0 <= row < self.rows and 0 <= column < self.columns
+        return on_screen and "←" <= chr(self.characters[row, column]) <= "⇿"
 
     def write_over(self, column: int, row: int, character: str, ink: int) -> None:
         """Put a character there, cut out of the cell if that is filled."""

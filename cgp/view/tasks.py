@@ -31,6 +31,7 @@ class TaskScene(Scene):
 
     host: Host
     marks: TaskMarks
+    message_key = f"{ALIVE_ARROWS[3]} alive   {DEAD_ARROWS[3]} dead"
 
     def __init__(self) -> None:
         super().__init__()
@@ -121,7 +122,7 @@ class TaskScene(Scene):
             (self.title, Group(self.trends, panels.totals(self.host.statistics())))
         ]
         if self.slowest_pace:
-            key = f"\n{ALIVE_ARROWS[3]} alive   {DEAD_ARROWS[3]} dead" * bool(self.messages)
+            key = f"\n{self.message_key}" * bool(self.messages)
             story = _PHASES[self.phase] + key if self.phase else "Press n for a phase, or g."
             sections = [(f"phase: {self.phase or 'none yet'}", Text(story))]
         if self.network:

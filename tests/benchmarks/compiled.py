@@ -26,6 +26,7 @@ def packed():
         ("soup:512x512", "B13/S012V", 512, "QuickLife", 2),
         ("soup:256x256", "Star Wars", 256, "Generations", 2),
         ("soup:512x512", "Bosco's Rule", 256, "Larger than Life", 2),
+        ("soup:512x512", "R20,C0,M1,S400..800,B400..620,NM:T512,512", 256, "Larger than Life", 2),
         ("soup:512x512", "R20,C0,M1,S470..800,B470..620,NM:T512,512", 256, "Larger than Life", 2),
     ]:
         start = cgp.load(name, rule)

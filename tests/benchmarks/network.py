@@ -47,9 +47,8 @@ def memory():
             return world.statistics().tasks
 
     tasks = trio.run(main)
-    print(
-        f"\n{tasks:,} tasks: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB at the peak"
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"\n{tasks:,} tasks: {peak:.2f} GB at the peak")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 from peers import WORK, best, heading, output_of, row
 
@@ -15,7 +16,8 @@ CGP = [sys.executable, "-m", "cgp"]
 def peak_megabytes(*command):
     """Measured from a small parent, because a child starts with its parent's peak."""
     measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True, check=True);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], capture_output=True, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return int(output_of(sys.executable, "-S", "-c", measure, *command)) / 1024
@@ -35,10 +37,8 @@ def start_up():
     for engine in ("packed", "hashlife"):
         command = [*CGP, "run", "acorn", "-g", "5206", "--engine", engine]
         empty_cache = os.environ | {"CGP_CACHE_DIR": str(WORK / engine)}
-        cold, _ = best(
-            lambda: subprocess.run(command, env=empty_cache, capture_output=True, check=True),
-            most=1,
-        )
+        run = partial(subprocess.run, command, env=empty_cache, capture_output=True, check=True)
+        cold, _ = best(run, most=1)
         row(f"the first run of {engine}, compiling", cold, cold / baseline)
 
 

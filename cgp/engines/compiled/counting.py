@@ -58,7 +58,9 @@ class Counting(Canvas):
     def advance(self, generations: int) -> int:
         rule, done = self.start.rule, 0
         is_square = rule.neighbourhood.shape == "square"
-        for done in within_slice(generations):  # noqa: B007
+        for done in within_slice(generations, self.slice_seconds):  # noqa: B007
+            if self.is_over:
+                return generations
             whole = self.surrounded(rule.range, rule.range)
             inside = np.zeros([side - 2 * rule.range for side in whole.shape], np.uint8)
             _step(whole, self._spans, is_square, self._lives, rule.states, inside)

@@ -29,7 +29,7 @@ class Packed(Delegating):
     def objection(cls, pattern: Pattern) -> str | None:
         if pattern.rule.totalistic or grains_for(pattern):
             return None
-        return "it runs such a rule only on a grid of at least 2x2 whose edges are not twisted or shifted"
+        return "the rule is not totalistic, and the grid is twisted, shifted or one cell wide"
 
     def advance(self, generations: int) -> int:
         inner = self.inner

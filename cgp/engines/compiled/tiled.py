@@ -47,7 +47,7 @@ def grains_for(pattern: Pattern) -> list[Grain]:
         halo = grain.generations * reach
         core = grain.side - 2 * halo
         axes = (_axis(size, core, False) for size in (grid.width, grid.height))
-        return core >= halo and all(axis.span // axis.count >= halo for axis in axes)
+        return core >= halo and all(axis.span // axis.tiles >= halo for axis in axes)
 
     wanted = [SPARSE, DENSE] if reach == 1 else [SPARSE] if reach == 2 else [WIDE]
     return list(filter(fits, wanted)) if grid.rectangular else []
@@ -84,10 +84,10 @@ class Tiled(Engine):
         if pattern.tree.side > _FARTHEST:
             raise LimitError("The pattern is too wide for the 'packed' engine. Use 'hashlife'.")
         self._x, self._y = grid.box.x if grid.width else x, grid.box.y if grid.height else y
-        everywhere = self._axes[0].count * self._axes[1].count * rule.births_from_nothing
+        everywhere = self._axes[0].tiles * self._axes[1].tiles * rule.births_from_nothing
         self._tiling = self._empty(int(len(nodes) * 1.1 * (32 / core) ** 2) + everywhere + 512)
         if everywhere:
-            places = np.indices([axis.count for axis in self._axes]).reshape(2, -1).T
+            places = np.indices([axis.tiles for axis in self._axes]).reshape(2, -1).T
             loops.add_tiles(self._tiling, np.ascontiguousarray(places))
         order = np.lexsort((columns, rows))
         xs, ys = columns[order] * 32 + (x - self._x), rows[order] * 32 + (y - self._y)
@@ -217,7 +217,7 @@ class Tiled(Engine):
             self._tiling.places[1 : self.tiles + 1].T, self._axes, spans, strict=True
         ):
             low, high = (
-                edge * axis.count // axis.span for edge in (first - (1 << zoom), first + length)
+                edge * axis.tiles // axis.span for edge in (first - (1 << zoom), first + length)
             )
             seen &= (places >= low - 1) & (places <= high + 1)
         tiles = np.flatnonzero(seen) + 1

@@ -16,11 +16,11 @@ TILES, QUEUED, ROUND = range(3)  # the counters
 
 
 class Axis(NamedTuple):
-    """Along one axis, `count` tiles share `span` cells evenly. If it is not `finite`, that
+    """Along one axis, so many `tiles` share `span` cells evenly. If it is not `finite`, that
     pattern repeats for ever."""
 
     span: int
-    count: int
+    tiles: int
     finite: bool
     joined: bool
 
@@ -44,20 +44,20 @@ class Tiling(NamedTuple):
 
 @helper
 def _start(axis: Axis, index: int) -> int:
-    return index * axis.span // axis.count
+    return index * axis.span // axis.tiles
 
 
 @helper
 def _index(axis: Axis, position: int) -> int:
-    return ((position + 1) * axis.count - 1) // axis.span
+    return ((position + 1) * axis.tiles - 1) // axis.span
 
 
 @helper
 def _beside(axis: Axis, index: int, step: int) -> tuple[int, bool]:
     """The next tile along, and whether there is one."""
     if axis.joined:
-        return (index + step) % axis.count, True
-    return index + step, not axis.finite or 0 <= index + step < axis.count
+        return (index + step) % axis.tiles, True
+    return index + step, not axis.finite or 0 <= index + step < axis.tiles
 
 
 @helper
@@ -74,7 +74,7 @@ def _measure(axis: Axis, index: int, halo: int, shape: Array, which: int) -> Non
 def tile_at(tiling: Tiling, column: int, row: int) -> int:
     """The tile at this place. If it is new, it is linked to its neighbours. There must be room."""
     slot = slot_of(tiling.table, tiling.places, column, row)
-    tile = int(tiling.table[slot])
+    tile: int = tiling.table[slot]
     if tile:
         return tile
     tile = tiling.table[slot] = tiling.counters[TILES]
@@ -92,7 +92,7 @@ def tile_at(tiling: Tiling, column: int, row: int) -> int:
 
 
 @compiled
-def add_neighbours(tiling: Tiling, tile: int, wanted: int) -> None:
+def add_neighbours(tiling: Tiling, tile: int, wanted: np.int64) -> None:
     """Make sure of the neighbours that have a bit in `wanted`."""
     for link in range(9):
         if wanted >> link & 1 and not tiling.links[tile, link]:

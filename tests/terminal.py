@@ -1,0 +1,72 @@
+"""`cgp watch` on a real pseudo-terminal."""
+
+import fcntl
+import os
+import pty
+import select
+import signal
+import struct
+import subprocess
+import sys
+import termios
+import time
+
+
+class Terminal:
+    def __init__(self, *arguments, columns=80, rows=24):
+        self.master, self.slave = pty.openpty()
+        self.output = b""
+        self.process = None
+        self.resize(columns, rows)
+        self.modes = termios.tcgetattr(self.slave)
+        environment = {
+            key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")
+        }
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "cgp", "watch", *arguments],
+            stdin=self.slave,
+            stdout=self.slave,
+            stderr=self.slave,
+            env=environment | {"TERM": "xterm-256color", "COLORTERM": "truecolor"},
+            start_new_session=True,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.master)
+        os.close(self.slave)
+
+    def resize(self, columns, rows):
+        fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+        if self.process:
+            self.process.send_signal(signal.SIGWINCH)
+
+    def type(self, keys):
+        os.write(self.master, keys.encode())
+
+    def read(self, seconds=0.01):
+        if not select.select([self.master], [], [], seconds)[0]:
+            return False
+        self.output += os.read(self.master, 1 << 20)
+        return True
+
+    def wait_for(self, text, seconds=60):
+        start, deadline = len(self.output), time.monotonic() + seconds
+        while self.output.find(text.encode(), start) < 0:
+            assert time.monotonic() < deadline, self.output[-2000:]
+            self.read()
+
+    def finish(self):
+        """Wait for the exit, check that the terminal is as it was, and return the status."""
+        deadline = time.monotonic() + 60
+        while self.process.poll() is None or self.read():
+            assert time.monotonic() < deadline
+            self.read()
+        assert termios.tcgetattr(self.slave) == self.modes
+        for mode, normal in (("1049", "l"), ("1003", "l"), ("2004", "l"), ("25", "h")):
+            assert self.output.rsplit(f"\x1b[?{mode}".encode(), 1)[1][:1] == normal.encode()
+        return self.process.returncode

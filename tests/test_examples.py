@@ -1,0 +1,61 @@
+"""Every example runs, and so does the code in the manual."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cgp
+
+ROOT = Path(__file__).parent.parent
+EXPECTED = {
+    "blinker_narrated.py": "(0, 0) tells (1, 1): I'm dead",
+    "change_of_rule.py": "Brian's Brain (/2/3), generation 30",
+    "far_future.py": "by hashlife",
+    "formats_and_rules.py": "xq4_153",
+    "from_asyncio.py": "Cancelled, at the whole generation",
+    "glider_tasks.py": "generation 4  population 5  tasks 22",
+    "gossip.py": "'peak': 1",
+    "kill_and_restart.py": "every cell is right: True",
+    "levels.py": "level 3",
+    "live_display.py": "border asleep",
+    "pictures.py": "tiles.png",
+    "planted_bug.py": "Replay it with",
+    "sixteen_state_tile.py": "OO/O.   OO/OO",
+    "what_is_it.py": "settles at generation 1103 into {'block': 8, 'glider': 6",
+    "wireworld.py": "tick 15; the tiles agree: True",
+}
+PAGES = [ROOT / "README.md", *sorted((ROOT / "notes").glob("*.md"))]
+
+
+def python(*arguments, folder):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "script", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name
+)
+def test_an_example(script, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    output = python(script, folder=tmp_path)
+    assert EXPECTED[script.name] in output and "False" not in output
+    assert f"({script.name})" in (ROOT / "examples/README.md").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_a_pages_code_and_links(page, tmp_path):
+    text = page.read_text()
+    python("-c", "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), folder=tmp_path)
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+
+
+def test_every_public_name_is_documented():
+    reference = (ROOT / "notes/api.md").read_text()
+    for name in [*cgp.__all__, *cgp.testing.__all__, *cgp.view.__all__]:
+        assert re.search(rf"`(\w+\.)*{name}\b", reference), name
+    assert all(getattr(cgp, name) is not None for name in cgp.__all__)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cgp.core.notation import parse_rule
     from cgp.core.pattern import Pattern
     from cgp.core.rule import Rule
+    from cgp.core.soup import Soup
     from cgp.core.topology import Box, Topology
     from cgp.engines.base import Engine
     from cgp.engines.procedures import cell_procedure
@@ -46,6 +47,7 @@ _NAMES_IN = {
     "core.notation": "parse_rule",
     "core.pattern": "Pattern",
     "core.rule": "Rule",
+    "core.soup": "Soup",
     "core.topology": "Box Topology",
     "engines.base": "Engine",
     "engines.procedures": "cell_procedure",

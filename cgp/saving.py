@@ -1,6 +1,5 @@
 """`save` and `to_text`. They stand above `formats` because an apgcode takes a run to work out."""
 
-import gzip
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from cgp.core.pattern import Pattern
 from cgp.formats import life10x, macrocell, plaintext, rle
 from cgp.formats.draft import require
 from cgp.support.errors import FormatError, suggestion
-from cgp.support.files import PathLike, atomic_write
+from cgp.support.files import PathLike, write_text
 from cgp.support.text import quoted
 
 
@@ -67,8 +66,4 @@ def to_text(pattern: Pattern, format: str = "rle") -> str:
 def save(pattern: Pattern, path: PathLike, format: str | None = None) -> None:
     """Write the pattern in the format that the extension stands for, gzipped if it ends in
     ".gz". If anything fails, a file that was there stays as it was."""
-    data = to_text(pattern, format_for(path, format)).encode()
-    if str(path).lower().endswith(".gz"):
-        data = gzip.compress(data, compresslevel=4, mtime=0)
-    with atomic_write(path) as file:
-        file.write(data)
+    write_text(path, to_text(pattern, format_for(path, format)))

@@ -31,6 +31,7 @@ BLOCKING = [
     ("hashlife", {}),
     ("hashlife", {"memory": "64K"}),
     ("auto", {}),
+    ("regions", {"workers": 3, "halo": 3}),
 ]
 
 

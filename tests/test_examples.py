@@ -23,6 +23,8 @@ EXPECTED = {
     "live_display.py": "border asleep",
     "pictures.py": "tiles.png",
     "planted_bug.py": "Replay it with",
+    "regions.py": "from its checkpoint",
+    "slow_task.py": "the same as with a clock: True",
     "sixteen_state_tile.py": "OO/O.   OO/OO",
     "what_is_it.py": "settles at generation 1103 into {'block': 8, 'glider': 6",
     "wireworld.py": "tick 15; the tiles agree: True",

@@ -72,6 +72,10 @@ class Tuning:
         order: Wake the tasks one at a time, in an order shuffled by this seed.
         max_tasks: The most tasks that there may be at once.
         memory: The limit for hashlife, such as 500M or 8G (by default, 2G).
+        lead: Run the tasks with no global clock, at most so many generations apart.
+        workers: Run so many regions side by side.
+        cluster: Run the regions on Dask: a scheduler's address, or local.
+        halo: How many generations the regions run between exchanges.
     """
 
     level: int | None = None
@@ -81,6 +85,10 @@ class Tuning:
     order: int | None = None
     max_tasks: Annotated[int | None, COUNT] = None
     memory: str | None = None
+    lead: int | None = None
+    workers: int | None = None
+    cluster: str | None = None
+    halo: int | None = None
 
     def given(self, seed: int | None = None) -> dict[str, Any]:
         """Those that were set, as keyword arguments; with the seed, if chaos needs it."""

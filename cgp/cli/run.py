@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from time import perf_counter
 from typing import Annotated, Any
 
@@ -12,7 +13,9 @@ from cyclopts import Parameter
 
 from cgp.cli import options
 from cgp.cli.convert import check_output, write_output
+from cgp.core.pattern import Pattern
 from cgp.engines.running import Outcome, run_reporting
+from cgp.formats.reading import soup_named
 from cgp.support.errors import CGPError
 from cgp.support.files import atomic_write
 from cgp.support.progress import progress_bar
@@ -27,6 +30,8 @@ def run(
     output: Annotated[str | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
     format: options.Format = None,
     trace: str | None = None,
+    checkpoint: str | None = None,
+    checkpoint_seconds: float = 60,
     as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
@@ -34,11 +39,19 @@ def run(
     """Run a pattern for so many generations.
 
     Args:
-        engine: auto (the default), cells, tiles, packed, hashlife, board, set or file.py:Class.
+        engine: auto (the default), cells, tiles, packed, hashlife, regions, board, set or file.py:Class.
         output: Save the result in this file; - prints it.
         trace: Write each spawn, reap, restart and message to this file, as JSON Lines.
+        checkpoint: Keep the latest generation in this .rle or .mc file. The same command resumes.
+        checkpoint_seconds: How often to save it, besides on Ctrl-C and SIGTERM.
     """
-    first = start.load(pattern)
+    if soup := soup_named(pattern, start.density, start.seed):
+        first, soup = Pattern.blank_for(soup, start.rule or "Life")
+    else:
+        first = start.load(pattern)
+    files = [Path(name).expanduser().resolve() for name in (output, trace, checkpoint) if name]
+    if len(set(files)) < len(files):
+        raise CGPError("The output, the trace and the checkpoint each need a file of their own.")
     if output:
         check_output(first, output, format)
     with (
@@ -48,7 +61,15 @@ def run(
         began = perf_counter()
         settings = tuning.given(start.seed)
         outcome = run_reporting(
-            first, generations, engine, progress=progress, trace=follower, **settings
+            first,
+            generations,
+            engine,
+            progress=progress,
+            trace=follower,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+            soup=soup,
+            **settings,
         )
         seconds = perf_counter() - began
     try:

@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from cgp.core import algebra, leaves, raster
 from cgp.core.leaves import States
 from cgp.core.notation import LIFE, parse_rulestring
-from cgp.core.quadtree import MAX_BLOCKS, Quadtree
+from cgp.core.quadtree import Quadtree
 from cgp.core.rule import Rule
+from cgp.core.soup import Soup
 from cgp.core.topology import Box, Cell, Topology
-from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.errors import CGPError, whole_number
 
 _CELLS_AT_A_TIME = 1 << 16
 _WIDEST_TEXT_PICTURE = 1000
-_WIDEST_SOUP = 1 << 22
 
 
 @frozen(eq=False, repr=False)
@@ -80,21 +80,22 @@ class Pattern:
         cls, width: int, height: int, density: float = 0.375, seed: int = 0, rule: Rule | str = LIFE
     ) -> Self:
         """Random cells. The same arguments always give the same ones."""
-        width, height = whole_number(width, "A width", 1), whole_number(height, "A height", 1)
-        if not 0 <= density <= 1:
-            raise CGPError(f"The density must be from 0 to 1, not {density}.")
-        if (width + 31) * (height + 31) > MAX_BLOCKS * 1024 or width > _WIDEST_SOUP:
-            raise LimitError(
-                f"A soup of {width:,} by {height:,} is too large: the limits"
-                f" are 2^31 cells, and a width of {_WIDEST_SOUP:,}."
+        blank, soup = cls.blank_for(Soup(width, height, density, seed), rule)
+        return evolve(blank, tree=soup.tree())
+
+    @classmethod
+    def blank_for(cls, soup: Soup, rule: Rule | str) -> tuple[Self, Soup]:
+        """The pattern that a soup makes, but with no cells yet; and the soup in its place there."""
+        parsed, grid = _rule_and_grid(rule, Topology())
+        blank = cls(rule=parsed, topology=grid, name=f"soup {soup.width}x{soup.height}")
+        if not grid.bounded:
+            return evolve(blank, floating=(soup.width, soup.height)), soup
+        soup = evolve(soup, x=-(soup.width // 2), y=-(soup.height // 2))
+        if grid.clip(soup.box) != soup.box:
+            raise CGPError(
+                f"A soup of {soup.width}x{soup.height} would have cells outside the grid ':{grid}'."
             )
-        generator = np.random.default_rng(whole_number(seed, "The seed", 0))
-        shapes = ((min(32, height - top), width) for top in range(0, height, 32))
-        bands = ((generator.random(shape, np.float32) < density).view(np.uint8) for shape in shapes)
-        soup = cls(
-            raster.from_bands(bands), name=f"soup {width}x{height}", floating=(width, height)
-        )
-        return soup.with_rule(rule)
+        return blank, soup
 
     @property
     def population(self) -> int:

@@ -69,6 +69,13 @@ def from_words(batches: Iterable[Words]) -> Quadtree:
             for plane in range(planes.shape[1]):
                 np.bitwise_or.at(leaves.reshape(-1), lines + plane * SIDE, planes[:, plane])
             found.append((columns, rows, leaves))
+    return from_overlapping(found, x, y) if found else Quadtree.empty()
+
+
+def from_overlapping(found: list[tuple[Integers, Integers, Leaves]], x: int, y: int) -> Quadtree:
+    """As `Quadtree.from_leaves`, for several lots of its first three arguments, which may have
+    places in common. The list is used up, to save memory."""
+    found[:] = [lot for lot in found if len(lot[0])]
     if len(found) < 2:
         return Quadtree.from_leaves(*found[0], x, y) if found else Quadtree.empty()
     columns, rows, which = _distinct_places(

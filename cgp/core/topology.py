@@ -33,6 +33,19 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    def widened(self, margin: int) -> "Box":
+        """With a margin all round."""
+        return Box(
+            self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin
+        )
+
+    def within(self, other: "Box") -> "Box | None":
+        """The part that is also in another box, if any."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        width = min(self.x + self.width, other.x + other.width) - x
+        height = min(self.y + self.height, other.y + other.height) - y
+        return Box(x, y, width, height) if width > 0 < height else None
+
 
 @frozen
 class Topology:
@@ -131,6 +144,11 @@ class Topology:
     def box(self) -> Box:
         """The whole grid. An infinite side starts at 0 and has size 0."""
         return Box(-(self.width // 2), -(self.height // 2), self.width, self.height)
+
+    def clip(self, box: Box) -> Box:
+        """The part of a box that is on the grid. It must have some."""
+        across, down = self.box if self.width else box, self.box if self.height else box
+        return box.within(Box(across.x, down.y, across.width, down.height)) or box
 
     def cells(self) -> Iterator[Cell]:
         """Every cell of a finite grid."""

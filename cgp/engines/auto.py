@@ -3,6 +3,7 @@
 A small job stays on `board`, which needs no compiler. Otherwise `packed` leads, and `hashlife`
 is given trials. They are paid from a credit, which is a small share of the time spent and of the
 time that `packed` would still need, so a wrong guess costs little either way.
+On a large busy world `regions` is tried too, and takes the place of `packed` while it is faster.
 """
 
 import sys
@@ -24,6 +25,8 @@ _LOADING_SECONDS = 0.4  # about what it takes to import numba and load the cache
 _BOARD_SECONDS_A_CELL = 1.5e-9
 _SHARE_OF_SPENT, _SHARE_OF_REMAINING = 0.08, 0.03
 _FIRST_LOOK_SECONDS = 0.002
+_EXCHANGE_GENERATIONS, _SHORTEST_EXCHANGE_SECONDS = 112, 0.008
+_THREAD_TRIAL_SECONDS = 0.15
 _FEWEST_GENERATIONS_FOR_A_TRIAL = 512
 _FEWEST_SQUARES_IF_REGULAR = 20_000
 _PACKED_SECONDS_A_SQUARE = 2e-8  # a generation, when all are awake
@@ -39,6 +42,7 @@ class Auto(Delegating):
         self._spent = 0.0  # by the engine that is running, since it started
         self._packed_seconds = self._trial_seconds = self._budget = 0.0
         self._packed_rate = 0.0  # generations a second, when last measured
+        self._one_thread_rate: float | None = None  # known once `regions` has been tried
         self._stalled = 0.0  # since hashlife last completed a stride
         self._waiting: Pattern | None = pattern  # until it is known how far to go
 
@@ -63,7 +67,7 @@ class Auto(Delegating):
             done = super().advance(generations)
         except LimitError:
             # What has outgrown one engine may suit the other, but only try that once.
-            other = "hashlife" if self._name == "packed" else "packed"
+            other = "hashlife" if self._name in ("packed", "regions") else "packed"
             if self._budget == float("inf") or not self._switch(other):
                 raise
             self._budget = float("inf")
@@ -73,7 +77,7 @@ class Auto(Delegating):
         left = generations - done
         if self._name == "board":
             self._review_board(seconds * min(left, done << 30) / done)
-        elif self._name == "packed":
+        elif self._name in ("packed", "regions"):
             self._review_packed(done, seconds, left)
         elif self._name == "hashlife":
             self._review_hashlife(done, seconds, left)
@@ -97,9 +101,29 @@ class Auto(Delegating):
         choice = choose(name, memory=self._memory if name == "hashlife" else None)
         if not choice.kind.objection(self.start):
             with suppress(LimitError):
-                self.inner = choice.start(self.snapshot())
+                replacement = choice.start(self.snapshot())
+                self.close()
+                self.inner = replacement
                 self._name, self._spent, self._stalled, self._waiting = name, 0.0, 0.0, None
                 return True
+        return False
+
+    def close(self) -> None:
+        if not self._waiting:
+            self.inner.close()
+
+    def _review_threads(self, rate: float, remaining: float) -> bool:
+        """Try `regions` once, and leave it when it is no faster. Returns whether it switched."""
+        if self._name == "regions":
+            small = _EXCHANGE_GENERATIONS / rate < _SHORTEST_EXCHANGE_SECONDS / 4
+            slower = self._spent > _THREAD_TRIAL_SECONDS and rate < (self._one_thread_rate or 0)
+            return (small or slower) and self._switch("packed")
+        large = _EXCHANGE_GENERATIONS / rate > _SHORTEST_EXCHANGE_SECONDS
+        if self._one_thread_rate is None and large and remaining > 4 * _THREAD_TRIAL_SECONDS:
+            from cgp.engines.regions.crews import cores
+
+            self._one_thread_rate = rate
+            return cores() > 1 and self._switch("regions")
         return False
 
     def _review_board(self, remaining: float) -> None:
@@ -112,6 +136,8 @@ class Auto(Delegating):
             return
         self._packed_rate = done / seconds
         remaining = min(left, 1 << 200) / self._packed_rate
+        if self._review_threads(self._packed_rate, remaining):
+            return
         credit = (
             _SHARE_OF_SPENT * self._packed_seconds
             + _SHARE_OF_REMAINING * remaining
@@ -136,6 +162,7 @@ class Auto(Delegating):
             self._stalled = 0.0
         if left and self._spent > self._budget and hoped_for < self._packed_rate:
             self._trial_seconds += self._spent
+            self._one_thread_rate = None
             if not self._switch("packed"):
                 self._budget = float("inf")
 

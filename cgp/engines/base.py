@@ -62,6 +62,10 @@ class Engine(ABC):
         """The engine that is doing the work, given the name by which this one was chosen."""
         return name
 
+    def outlines(self) -> list[Box]:
+        """The cells of each part that it has divided the world into, for a viewer to show."""
+        return []
+
     def statistics(self) -> "Statistics | None":
         """What its tasks have done, if it has any."""
         return None
@@ -87,6 +91,9 @@ class Delegating(Engine):
 
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
         return self.inner.window(box, zoom)
+
+    def outlines(self) -> list[Box]:
+        return self.inner.outlines()
 
 
 def check_runnable(pattern: Pattern) -> None:

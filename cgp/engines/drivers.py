@@ -16,8 +16,8 @@ from cgp.core.topology import Box, Cell
 from cgp.engines.base import Engine
 from cgp.engines.cells import Cells
 from cgp.engines.registry import Choice
+from cgp.network.clockless import server_kind
 from cgp.network.monitor import Monitor
-from cgp.network.server import Server
 from cgp.network.settings import Settings
 from cgp.support.options import options_of
 
@@ -43,7 +43,7 @@ class NetworkDriver:
         if self.layout.ports > _PORTS_A_TASK:
             fewer = settings.max_tasks * _PORTS_A_TASK // self.layout.ports
             settings = evolve(settings, max_tasks=max(fewer, 1))
-        self.server = Server(
+        self.server = server_kind(settings.lead)(
             nursery,
             monitor,
             self.layout.procedure_at,
@@ -85,7 +85,7 @@ class NetworkDriver:
     def _part(self, addresses: set[Cell]) -> Pattern:
         nodes = self.server.directory.nodes
         return self.layout.pattern_of(
-            {each: nodes[each].state for each in addresses & nodes.keys()}
+            {each: self.server.state_of(nodes[each]) for each in addresses & nodes.keys()}
         )
 
     async def snapshot(self) -> Pattern:
@@ -131,6 +131,9 @@ class ThreadDriver:
     @property
     def name(self) -> str:
         return self.engine.describe(self._name) if self.engine else self._name
+
+    async def outlines(self) -> list[Box]:
+        return await self._call(lambda engine: engine.outlines())
 
     async def finish_generation(self) -> None:
         """A blocking engine is never paused inside one."""

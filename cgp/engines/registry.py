@@ -19,6 +19,7 @@ ENGINES = {
     "tiles": "tiles:Tiles",
     "packed": "compiled.packed:Packed",
     "hashlife": "compiled.hashlife:Hashlife",
+    "regions": "regions.engine:Regions",
     "auto": "auto:Auto",
     "board": "board:Board",
     "set": "sets:SetEngine",

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from cgp.core.pattern import Pattern
+from cgp.core.soup import Soup
 from cgp.engines.registry import EngineName, choose
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import EngineError, whole_number
+from cgp.support.files import PathLike
 from cgp.support.pacing import collector_paused
 
 if TYPE_CHECKING:
@@ -17,7 +19,16 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int], object]
 
-_OPTIONS_OF_TASKS = {"protocol", "linger", "chaos", "order", "intercept", "max_tasks", "trace"}
+_OPTIONS_OF_TASKS = {
+    "protocol",
+    "linger",
+    "chaos",
+    "order",
+    "intercept",
+    "max_tasks",
+    "trace",
+    "lead",
+}
 
 
 @frozen
@@ -40,7 +51,8 @@ def run(
         engine: A name, "file.py:Class", or an `Engine` class. The default is "auto", unless an
             option belongs to one engine, as `level` does to "tiles".
         options: As for `open_world`; and `progress`, which is called between slices with the
-            number of generations done.
+            number of generations done; and `checkpoint`, a ".rle" or ".mc" file that is saved
+            every `checkpoint_seconds`, and from which the same call resumes.
     """
     return run_reporting(pattern, generations, engine, **options).pattern
 
@@ -51,29 +63,52 @@ def run_reporting(
     engine: EngineName | None = None,
     *,
     progress: Progress | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_seconds: float = 60,
+    soup: Soup | None = None,
     **options: Any,
 ) -> Outcome:
-    """As `run`, and say how it was done."""
+    """As `run`, and say how it was done.
+
+    With a `soup`, as from `Pattern.blank_for`, its cells take the place of the pattern's. The
+    `regions` engine makes them on its workers.
+    """
     start = as_pattern(pattern)
-    generations = whole_number(generations, "The number of generations", 0)
+    end = start.generation + whole_number(generations, "The number of generations", 0)
     engine = engine or default_engine(options)
     trace = options.pop("trace", None)
-    choice = choose(engine, **options)
+    choice = evolve(choose(engine, **options), trace=trace)
     if trace and not choice.has_tasks:
         raise EngineError(
             f"The '{choice.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
         )
-    done = 0
+    saver, first = None, None
+    if checkpoint:
+        from cgp.engines.checkpoint import Checkpoint
+
+        saver = Checkpoint(checkpoint, start, soup, end, checkpoint_seconds)
+        first = saver.resume()
+    if soup and not first:
+        if "soup" in choice.option_names:
+            choice = evolve(choice, options={**choice.options, "soup": soup})
+        else:
+            first = start.with_tree(soup.tree())
+    now = (first or start).generation
     with (
         collector_paused() if choice.has_tasks else nullcontext(),
-        closing(evolve(choice, trace=trace).start(start)) as running,
+        saver.signals_held() if saver else nullcontext(),
+        closing(choice.start(first or start)) as running,
     ):
-        while done < generations:
-            done += running.advance(generations - done)
+        while now < end:
+            now += running.advance(end - now)
+            if saver and saver.is_due and now < end:
+                saver.save(evolve(running.snapshot(), generation=now))
             if progress:
-                progress(done)
-        end = evolve(running.snapshot(), generation=start.generation + generations)
-        return Outcome(end, running.describe(choice.name), running.statistics())
+                progress(now - start.generation)
+        result = evolve(running.snapshot(), generation=end)
+        if saver:
+            saver.save(result)
+        return Outcome(result, running.describe(choice.name), running.statistics())
 
 
 def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:
@@ -81,4 +116,6 @@ def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:
     given = {name for name, value in options.items() if value is not None}
     if "level" in given:
         return "tiles"
+    if given & {"workers", "cluster", "halo"}:
+        return "regions"
     return "cells" if given & _OPTIONS_OF_TASKS else otherwise

@@ -68,6 +68,10 @@ class Tiles(Cells):
         self._across = _Axis(x, width, self._side, joined)
         self._down = _Axis(y, height, self._side, joined)
         self._layout = BitLayout(pattern.rule, self._side)
+        self._bounded = pattern.topology.bounded
+        self._strides = [
+            (port, dx * self._side, dy * self._side) for port, (dx, dy) in enumerate(MOORE)
+        ]
         self._shaped = cache(self._make_procedure)
         self.ports = len(MOORE)
         self.wiring = Wiring(self._listeners, lambda _: len(MOORE), self._addresses)
@@ -82,6 +86,9 @@ class Tiles(Cells):
         return product(self._across.starts, self._down.starts)
 
     def _listeners(self, tile: Cell) -> list[tuple[Cell, int]]:
+        if not self._bounded:
+            x, y = tile
+            return [((x - dx, y - dy), port) for port, dx, dy in self._strides]
         xs, ys = self._across.neighbours(tile[0]), self._down.neighbours(tile[1])
         return [
             ((xs[-dx], ys[-dy]), port)
@@ -90,6 +97,8 @@ class Tiles(Cells):
         ]
 
     def _shape_at(self, tile: Cell) -> tuple[int, int]:
+        if not self._bounded:
+            return self._side, self._side
         return self._across.length(tile[0]), self._down.length(tile[1])
 
     def _make_procedure(self, width: int, height: int) -> CGP:

@@ -115,6 +115,11 @@ class World(Host):
         return await self._driver.window(box_of(box), whole_number(zoom, "The zoom", 0))
 
     @command
+    async def outlines(self) -> list[Box]:
+        """The cells of each region, if the engine has regions."""
+        return await self._driver.outlines() if isinstance(self._driver, ThreadDriver) else []
+
+    @command
     async def toggle(self, cell: Cell) -> None:
         """Bring a dead cell to life, or make any other dead."""
         cell = cell_of(cell)

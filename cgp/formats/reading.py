@@ -9,6 +9,7 @@ from pathlib import Path
 from cgp.core.notation import LIFE
 from cgp.core.pattern import Pattern
 from cgp.core.rule import Rule
+from cgp.core.soup import Soup
 from cgp.formats import apgcode, life10x, macrocell, plaintext, rle
 from cgp.formats.builtin import BUILT_IN, built_in_name
 from cgp.formats.draft import Draft
@@ -83,8 +84,8 @@ def load(
             return parse(f"#N {known}\n#C {description}\n{text}", rule)
         if apgcode.APGCODE.fullmatch(name):
             return parse(name, rule)
-        if soup := _SOUP.fullmatch(name):
-            return Pattern.soup(int(soup[1]), int(soup[2] or soup[1]), density, seed, rule or LIFE)
+        if soup := soup_named(name, density, seed):
+            return Pattern.soup(soup.width, soup.height, density, seed, rule or LIFE)
         if name.lower().startswith("soup"):
             raise CGPError(f"There is no file {quoted(name)}. A soup is written 'soup:64x48'.")
     if name != "-" and not _exists(name):
@@ -96,6 +97,12 @@ def load(
         where = "Standard input" if name == "-" else quoted(name, 200)
         separator = "," if str(error).startswith("line ") else ":"
         raise type(error)(f"{where}{separator} {error}") from None
+
+
+def soup_named(name: str, density: float, seed: int) -> Soup | None:
+    """The recipe for "soup:WxH", if that is what the name is."""
+    match = _SOUP.fullmatch(name)
+    return Soup(int(match[1]), int(match[2] or match[1]), density, seed) if match else None
 
 
 def _is_file(name: str) -> bool:

@@ -7,6 +7,8 @@ one edge or corner travel together, as one word: a port carries only the strip t
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import accumulate, repeat
+from operator import itemgetter
 
 from cgp.network.procedure import CGP, Clock, Context, State, Word
 from cgp.network.wiring import MOORE
@@ -43,9 +45,13 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
     def output(state: State, port: int) -> Word:
         return tuple([part.word(state[speaker], inner) for speaker, inner in crossing[port]])
 
+    # With all the words laid end to end, each part's eight inputs are picked out in one call.
+    starts = [0, *accumulate(map(len, crossing))]
+    pickers = [itemgetter(*(starts[bundle] + index for bundle, index in route)) for route in routes]
+
     def inputs_of_parts(state: State, inputs: Sequence[Word]) -> list[tuple[Word, ...]]:
-        bundles = [*inputs, output(state, len(MOORE))]
-        return [tuple([bundles[bundle][index] for bundle, index in route]) for route in routes]
+        words = sum(inputs, ()) + output(state, len(MOORE))
+        return [pick(words) for pick in pickers]
 
     def transition(state: State, inputs: tuple[Word, ...], context: Context) -> State:
         left, top = context.address[0] * 2, context.address[1] * 2
@@ -70,7 +76,11 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
 
     remember: Callable[[Callable[..., State]], Callable[..., State]] = lru_cache(memo)
     output = remember(output)
-    remembered = remember(lambda state, inputs: transition(state, inputs, _NOWHERE))
+    remembered = remember(
+        lambda state, inputs: tuple(
+            map(part.transition, state, inputs_of_parts(state, inputs), repeat(_NOWHERE))
+        )
+    )
     remembered_wake = remember(wake)
     return CGP(
         lambda state, inputs, _: remembered(state, inputs),

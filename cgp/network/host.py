@@ -42,6 +42,7 @@ class TaskInfo:
     """One task, as it is now.
 
     Attributes:
+        generation: The one that `state` is of. With a lead, it differs from task to task.
         decision: The state that it has decided on, which differs from `state` only mid-tick.
         heard: The last word on each of its ports.
         said: What its listeners last heard from it, as (listener, port, word).
@@ -51,6 +52,7 @@ class TaskInfo:
 
     address: Address
     state: State
+    generation: int
     decision: State
     heard: tuple[Word, ...]
     said: tuple[tuple[Address, int, Word], ...]
@@ -164,6 +166,7 @@ class Host:
             TaskInfo(
                 node.address,
                 node.state,
+                node.context.tick,
                 node.decision,
                 tuple(node.slots),
                 tuple((other.address, port, other.slots[port]) for other, port in node.links)

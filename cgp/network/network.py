@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
+from cgp.network.clockless import server_kind
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
 from cgp.network.procedure import CGP, Address, State
@@ -42,7 +43,7 @@ class Network(Host):
 
     async def _start(self) -> None:
         procedure_at = self._procedure_at
-        self._server = Server(
+        self._server = server_kind(self._settings.lead)(
             self.bridge.nursery,
             self.monitor,
             procedure_at,

@@ -58,7 +58,7 @@ class Directory:
     ) -> None:
         self.nodes: dict[Address, Node] = {}
         self._procedure_at = procedure_at
-        self._wiring = wiring
+        self.wiring = wiring
         self._clock = clock
         self._blanks: dict[tuple[CGP, int], list[Word]] = {}
 
@@ -67,7 +67,7 @@ class Directory:
         return self.nodes.get(address) or self._create(address)
 
     def _create(self, address: Address) -> Node:
-        kind = procedure, ports = self._procedure_at(address), self._wiring.ports(address)
+        kind = procedure, ports = self._procedure_at(address), self.wiring.ports(address)
         blanks = self._blanks.get(kind) or self._blanks.setdefault(kind, procedure.blanks(ports))
         node = self.nodes[address] = Node(procedure, Context(address, self._clock), blanks)
         return node
@@ -78,7 +78,7 @@ class Directory:
             find, create = self.nodes.get, self._create
             node.links = [
                 (find(address) or create(address), port)
-                for address, port in self._wiring.listeners(node.context.address)
+                for address, port in self.wiring.listeners(node.context.address)
             ]
             for listener, _ in node.links:
                 listener.holders += 1

@@ -55,8 +55,11 @@ class Post:
                     listener.inputs = tuple(listener.slots)
                     heard_all.append(listener)
 
-    def ask(self, node: Node) -> None:
-        """A newborn asks the server for its neighbours, and an isolated node to be removed."""
+    def ask(self, node: Node) -> bool:
+        """A newborn asks the server for its neighbours, and an isolated node to be removed.
+
+        Returns whether the node has been given a new order, and so has nothing to report.
+        """
         procedure = node.procedure
         if procedure.quiescent and node.decision == procedure.initial:
             if not node.feeders:
@@ -65,6 +68,7 @@ class Post:
         elif node.at_rest:
             self._monitor.record("ask-neighbours", node.address)
             self._directory.connect(node)
+        return False
 
     def _deliver(self, sender: Node, listener: Node, port: int, word: Word) -> None:
         monitor = self._monitor

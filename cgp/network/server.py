@@ -31,6 +31,8 @@ from cgp.support.pacing import collector_paused, within_slice
 class Server:
     """Takes one command at a time; a `Host` makes its clients queue."""
 
+    post_kind = Post
+
     def __init__(
         self,
         nursery: trio.Nursery,
@@ -47,11 +49,9 @@ class Server:
         self.clock = Clock(tick, settings.seed, shared)
         self.directory = Directory(procedure_at, wiring, self.clock)
         chaos = Chaos(settings.chaos) if settings.chaos else None
-        self._post = Post(self.directory, monitor, settings.intercept, chaos)
+        self._post = self.post_kind(self.directory, monitor, settings.intercept, chaos)
         self.protocol = PROTOCOLS[settings.protocol](self.directory, self._post)
-        self.supervisor = Supervisor(nursery, self._post, monitor, chaos, noun)
-        if settings.order is not None:
-            self.supervisor.batch = 1
+        self.supervisor = Supervisor(nursery, self._post, monitor, chaos, settings, noun)
         self._monitor = monitor
         self._settings = settings
         self._advice = advice
@@ -64,6 +64,10 @@ class Server:
         """The committed state of each address that is not at rest."""
         nodes = self.directory.nodes.items()
         return {address: node.state for address, node in nodes if not node.at_rest}
+
+    def state_of(self, node: Node) -> State:
+        """The committed state of one node."""
+        return node.state
 
     def due(self) -> set[Node]:
         """The nodes whose tasks take part in the paused tick, or else in the next one."""
@@ -186,6 +190,9 @@ class Server:
     def _commit(self, reported: list[Node], ticks: int) -> None:
         self.protocol.commit(reported)
         self.clock.tick += ticks
+        self._count_messages()
+
+    def _count_messages(self) -> None:
         self._monitor.messages += len(self._post.recipients)
         self._post.recipients.clear()
 

@@ -1,8 +1,11 @@
 """The options of a network, whatever its procedure."""
 
+from collections.abc import Callable
+
 from attrs import frozen
 
 from cgp.network.faults import Interceptor
+from cgp.network.procedure import Address
 from cgp.network.protocols import PROTOCOLS
 from cgp.support.errors import CGPError, suggestion, whole_number
 
@@ -21,6 +24,8 @@ class Settings:
         order: If given, tasks are woken one at a time, in an order shuffled by this seed.
         intercept: Sees each message, and returns the word to deliver in its place, or LOST.
         max_tasks: The most tasks that there may be at once.
+        lead: Run with no global clock, each task at most so many ticks ahead of the slowest.
+        delay: With a lead: (address, tick) -> how many seconds that task dawdles.
     """
 
     protocol: str = "change"
@@ -30,6 +35,8 @@ class Settings:
     order: int | None = None
     intercept: Interceptor | None = None
     max_tasks: int = MAX_TASKS
+    lead: int | None = None
+    delay: Callable[[Address, int], float] | None = None
 
     def __attrs_post_init__(self) -> None:
         if self.protocol not in PROTOCOLS:
@@ -41,3 +48,7 @@ class Settings:
             raise CGPError(f"The chaos rate must be from 0 to 1, not {self.chaos}.")
         whole_number(self.linger, "linger", 0)
         whole_number(self.max_tasks, "max_tasks", 1)
+        if self.lead is not None:
+            whole_number(self.lead, "The lead", 1)
+        elif self.delay:
+            raise CGPError("A delay needs a lead: with a global clock it would only slow them all.")

@@ -15,8 +15,9 @@ from cgp.network.faults import Chaos, Killed
 from cgp.network.monitor import Monitor
 from cgp.network.node import Node
 from cgp.network.post import Post
+from cgp.network.settings import Settings
 from cgp.network.sleep import AWAKE, KILLED, asleep
-from cgp.network.task import LEAVE, REPORT, live, rouse
+from cgp.network.task import LEAVE, live, rouse
 from cgp.support.errors import TaskError
 
 # Whatever else runs in the loop gets a turn after this many tasks.
@@ -28,12 +29,20 @@ class Supervisor:
     """Nothing here can be cancelled, so a tick that has begun always ends whole."""
 
     def __init__(
-        self, nursery: trio.Nursery, post: Post, monitor: Monitor, chaos: Chaos | None, noun: str
+        self,
+        nursery: trio.Nursery,
+        post: Post,
+        monitor: Monitor,
+        chaos: Chaos | None,
+        settings: Settings,
+        noun: str,
     ) -> None:
         self.post = post
         self.chaos = chaos
         self.failure: BaseException | None = None
-        self.batch = BATCH
+        self.batch = BATCH if settings.order is None else 1
+        self.delay = settings.delay
+        self._dawdling: dict[Node, trio.CancelScope] = {}
         self._nursery = nursery
         self._monitor = monitor
         self.noun = noun
@@ -51,7 +60,7 @@ class Supervisor:
             if self._monitor.followers:
                 self._monitor.record("spawn", node.address)
             if count % BATCH == 0:
-                await self._breathe()
+                await self.breathe()
 
     def _start(self, node: Node) -> None:
         self._nursery.start_soon(live, node, self, name=self.noun)
@@ -71,7 +80,7 @@ class Supervisor:
         self._unreported += len(nodes)
         for start in range(0, len(nodes), self.batch):
             if start:
-                await self._breathe()
+                await self.breathe()
             for node in nodes[start : start + self.batch]:
                 node.order = order
                 rouse(node)
@@ -84,7 +93,8 @@ class Supervisor:
         self._faults.clear()
         self.check()
 
-    async def _breathe(self) -> None:
+    async def breathe(self) -> None:
+        """Let the tasks, and whatever else is in the loop, run."""
         await cancel_shielded_checkpoint()
         self.check()
 
@@ -129,7 +139,7 @@ class Supervisor:
         """Stop the network with an error that names the task, the generation and the cause."""
         failure = TaskError(
             f"The task of {self.noun} {node.address!r} {what} on the way to generation"
-            f" {self._monitor.generation}: {_describe(error)}"
+            f" {node.context.tick + 1}: {_describe(error)}"
         )
         failure.__cause__ = error
         self.fail(failure)
@@ -142,11 +152,23 @@ class Supervisor:
     async def kill(self, node: Node) -> None:
         """Kill the node's task, and wait until its replacement runs."""
         while not node.parked:
-            await self._breathe()
-        task, node.parked, node.order = node.parked, None, REPORT
-        self._unreported += 1
+            await self.breathe()
+        task, node.parked = node.parked, None
         reschedule(task, KILLED)
-        await self.wait()
+        while not node.parked:
+            await self.breathe()
+
+    async def dawdle(self, node: Node) -> None:
+        """Called by a task, to sleep for as long as `delay` says."""
+        if seconds := self.delay and self.delay(node.address, node.context.tick):
+            with trio.CancelScope(shield=True) as self._dawdling[node]:
+                await trio.sleep(seconds)
+            del self._dawdling[node]
+
+    def interrupt_dawdling(self) -> None:
+        """Cut every delay short."""
+        for scope in self._dawdling.values():
+            scope.cancel()
 
     async def dismiss(self, nodes: Iterable[Node]) -> None:
         """End every task, whatever it was doing."""
@@ -157,6 +179,7 @@ class Supervisor:
             if count % BATCH == 0:
                 await cancel_shielded_checkpoint()
         while self._running:
+            self.interrupt_dawdling()
             await cancel_shielded_checkpoint()
 
 

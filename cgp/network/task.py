@@ -1,4 +1,4 @@
-"""The life of one task: the same loop for every procedure and for both protocols."""
+"""The life of one task: the same loop for every procedure and for every protocol."""
 
 from typing import Protocol
 
@@ -15,12 +15,13 @@ from cgp.network.post import Post
 from cgp.network.sleep import AWAKE, KILLED, asleep
 
 # An order is a sum of these, carried out from top to bottom.
-GREET = 1  # say your state to all that you are wired to
-DECIDE = 2  # once you have heard from all that you wait for, work out your next state
-TELL = 4  # if that is a change, say so to your listeners
-ASK = 8  # ask for your neighbours if you are newborn, or to be removed if you are isolated
-REPORT = 16
-LEAVE = 32
+DAWDLE = 1  # take your time; only to show what a slow task does to the others
+GREET = 2  # say your state to all that you are wired to
+DECIDE = 4  # once you have heard from all that you wait for, work out your next state
+TELL = 8  # if that is a change, say so to your listeners
+ASK = 16  # ask for your neighbours or to be removed; or with no clock, for the next generation
+REPORT = 32
+LEAVE = 64
 
 
 class Overseer(Protocol):
@@ -28,6 +29,9 @@ class Overseer(Protocol):
 
     post: Post
     chaos: Chaos | None
+
+    async def dawdle(self, node: Node) -> None:
+        """Sleep for as long as the settings say."""
 
     def reported(self) -> None:
         """A task has carried out its order."""
@@ -46,6 +50,10 @@ async def live(node: Node, overseer: Overseer) -> None:
     try:
         while (order := node.order) != LEAVE:
             if order & GREET:
+                if order & DAWDLE:
+                    node.order -= DAWDLE
+                    await overseer.dawdle(node)
+                    continue
                 _greet(node, overseer)
                 node.order -= GREET
             if order and not (node.awaited and order & DECIDE):
@@ -55,10 +63,10 @@ async def live(node: Node, overseer: Overseer) -> None:
                     _decide(node)
                 if order & TELL and node.decision != node.state:
                     post.tell(node)
-                if order & ASK:
-                    post.ask(node)
                 if chaos:
                     chaos.end(node)
+                if order & ASK and post.ask(node):
+                    continue
                 node.order = 0
                 overseer.reported()
             node.parked = task

@@ -1,5 +1,6 @@
 """Reading a file within a limit, and writing one so that a failure loses nothing."""
 
+import glob
 import gzip
 import io
 import os
@@ -78,3 +79,19 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise CGPError(f"Cannot write {quoted(str(path), 200)}: {error.strerror}.") from error
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Save text atomically, gzipped if the name ends in ".gz"."""
+    data = text.encode()
+    if str(path).lower().endswith(".gz"):
+        data = gzip.compress(data, compresslevel=4, mtime=0)
+    with atomic_write(path) as file:
+        file.write(data)
+
+
+def remove_leftovers(path: PathLike) -> None:
+    """Delete the temporary files of writers of `path` that were killed."""
+    target = Path(path).expanduser().resolve()
+    for leftover in target.parent.glob(f".{glob.escape(target.name[:100])}.{'[0-9a-f]' * 8}.part"):
+        leftover.unlink(missing_ok=True)

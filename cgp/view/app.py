@@ -6,6 +6,7 @@ draws, and the clerk carries out the actions that have to reach the server, in t
 
 import asyncio
 import signal
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -72,7 +73,8 @@ class Viewer(App[int]):
         self._by_key = {key: action for action in self._actions for key in action.keys.split()}
         self._errands: asyncio.Queue[Callable[[], Any]] = asyncio.Queue()
         self._stale = asyncio.Event()
-        self._turn = asyncio.Lock()
+        self._turn, self._drawing = asyncio.Lock(), asyncio.Lock()
+        self._phrases: list[str] = []
         self._panel, self._status, self._keys = (
             Static(id=name) for name in ("panel", "status", "keys")
         )
@@ -91,7 +93,11 @@ class Viewer(App[int]):
 
     def _begin(self) -> None:
         self._errands.put_nowait(self.scene.first_view)
-        for job in (self._serve, self._paint, partial(self.pacer.run, self._turn, self._stale.set)):
+        for job in (
+            self._serve,
+            self._paint,
+            partial(self.pacer.run, self._turn, self._drawing, self._stale.set),
+        ):
             self.run_worker(self._keep_going(job))
 
     async def _keep_going(self, job: Callable[[], Awaitable[None]]) -> None:
@@ -141,6 +147,7 @@ class Viewer(App[int]):
                 self._errands.put_nowait(action.run)
             else:
                 action.run()
+            self._show_status()  # at once, since the picture may have to wait for the engine
             self.redraw()
 
     def on_paste(self, event: events.Paste) -> None:
@@ -215,26 +222,30 @@ class Viewer(App[int]):
         while True:
             await self._stale.wait()
             self._stale.clear()
-            began, scene = perf_counter(), self.scene
-            if scene.following and (extent := await scene.extent()):
-                scene.camera.centre_on(extent)
-            screen = await scene.draw(*self.board_size)
-            cursor = scene.camera.characters_of(
-                Box(*scene.cursor, 1, 1), scene.camera.box(screen.columns, screen.rows)
-            )
-            screen.highlight(cursor, inks.TEXT)
-            self.board.show(screen)
-            await self._show_status()
-            if self._panel.display and (began > self._panel_due or not self.pacer.playing):
-                self._panel_due = began + _PANEL_SECONDS
-                self._panel.update(_stack(await scene.panel()), layout=False)
+            began = perf_counter()
+            async with self._drawing:
+                await self._draw_frame()
             self.frames += 1
             await asyncio.sleep(max(began + _FRAME_SECONDS - perf_counter(), 0.001))
 
-    async def _show_status(self) -> None:
+    async def _draw_frame(self) -> None:
+        scene = self.scene
+        if scene.following and (extent := await scene.extent()):
+            scene.camera.centre_on(extent)
+        screen = await scene.draw(*self.board_size)
+        seen = scene.camera.box(screen.columns, screen.rows)
+        screen.highlight(scene.camera.characters_of(Box(*scene.cursor, 1, 1), seen), inks.TEXT)
+        self._phrases = await scene.status()
+        self.board.show(screen)
+        self._show_status()
+        if self._panel.display and (perf_counter() > self._panel_due or not self.pacer.playing):
+            self._panel_due = perf_counter() + _PANEL_SECONDS
+            self._panel.update(_stack(await scene.panel()), layout=False)
+
+    def _show_status(self) -> None:
         scene = self.scene
         head = f" generation {short(scene.generation)} "
-        phrases = [str(self.pacer), *await scene.status(), str(scene.camera)]
+        phrases = [str(self.pacer), *self._phrases, str(scene.camera)]
         phrases += ["following"] * scene.following + ["pen down"] * self._controls.pen_down
         body = self._message if perf_counter() < self._message_until else " · ".join(phrases)
         self.status_line = f"{head} {printable(body)}"
@@ -265,7 +276,13 @@ async def show(scene: Scene, playing: bool = True) -> int:
         with suppress(NotImplementedError):  # on Windows
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, viewer.exit, 128 + number)
-        status = await viewer.run_async()
+        # A key passes through three threads, and each would wait 5 ms for the busy tasks' thread.
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0005)
+        try:
+            status = await viewer.run_async()
+        finally:
+            sys.setswitchinterval(interval)
     if viewer.failure:
         raise viewer.failure
     return viewer.return_code or status or 0

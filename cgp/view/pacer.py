@@ -69,8 +69,11 @@ class Pacer:
         self.playing, self.target = playing, target
         self._changed.set()
 
-    async def run(self, turn: asyncio.Lock, stepped: Callable[[], object]) -> None:
-        """Pace the scene for ever. `turn` is held during each slice."""
+    async def run(
+        self, turn: asyncio.Lock, drawing: asyncio.Lock, stepped: Callable[[], object]
+    ) -> None:
+        """Pace the scene for ever. `turn` is held during each slice, and none begins while
+        `drawing` is, so that all the reads for one frame wait for one slice at most."""
         scene, due = self._scene, perf_counter()
         while True:
             if self.target is None:
@@ -85,6 +88,8 @@ class Pacer:
                 self.target = scene.generation + self.step
                 self.speed += self.doubling and self.step < _LONGEST_STEP
                 due = max(due + self._interval(), perf_counter())
+            async with drawing:
+                pass
             async with turn:
                 target = self.target
                 if target is not None and target > scene.generation:

@@ -119,6 +119,13 @@ class Observer:
         # In one visit to the server, so that the cells and the tasks are of one generation.
         window, tasks, level, generation = await world.bridge.call(read)
         sight = self.see(window, box, zoom, world, generation)
+        if network and world.engine == "regions":
+            near = box.widened(8 << zoom)
+            sight.tiles = [
+                (part, inks.BORDER)
+                for each in await world.outlines()
+                if (part := each.within(near))
+            ]
         if tasks is None:
             return sight
         marks = self.marks.inks_of(
@@ -130,7 +137,7 @@ class Observer:
             if not (-side < column < box.width and -side < row < box.height):
                 continue
             if level:
-                sight.tiles.append((_clipped(Box(x, y, side, side), world.topology), ink))
+                sight.tiles.append((world.topology.clip(Box(x, y, side, side)), ink))
             elif not zoom and window[row, column] < 2:
                 sight.inks[row, column] = ink
         return sight
@@ -146,11 +153,3 @@ class Observer:
         self._ages = np.where(alive, np.clip(ages + np.uint8(later), 1, 100), 0).astype(np.uint8)
         self._corner, self._generation = (box.x, box.y), generation
         return self._ages
-
-
-def _clipped(tile: Box, grid: Topology) -> Box:
-    left, top, width, height = grid.box
-    return tile._replace(
-        width=min(tile.width, left + width - tile.x) if width else tile.width,
-        height=min(tile.height, top + height - tile.y) if height else tile.height,
-    )

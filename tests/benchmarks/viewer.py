@@ -7,6 +7,8 @@ from time import perf_counter
 
 from peers import heading, row
 
+import cgp
+
 sys.path.append(str(Path(__file__).parent.parent))
 from terminal import Terminal
 
@@ -79,6 +81,8 @@ def memory():
 
 
 if __name__ == "__main__":
+    for engine in ("packed", "hashlife"):  # so that nothing has to compile
+        cgp.run("soup:300x300", 10_000, engine)
     for table in (frames, keys, memory):
         if table.__name__ in sys.argv or len(sys.argv) == 1:
             table()

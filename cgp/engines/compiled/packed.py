@@ -1,12 +1,14 @@
 """The `packed` engine: picks the compiled path that suits the rule, the grid and the activity."""
 
+from typing import Any
+
 from cgp.core.pattern import Pattern
 from cgp.engines.base import Delegating
 from cgp.engines.compiled.counting import Counting
 from cgp.engines.compiled.tiled import DENSE, SPARSE, Grain, Tiled, grains_for
 
 # Changing grain costs about as much as a hundred generations.
-_WORTH_DENSE_TILES = 256
+_GENERATIONS_BETWEEN_CHANGES = 256
 _FEWEST_DENSE_CELLS = 4000
 
 
@@ -14,16 +16,16 @@ class Packed(Delegating):
     """Small tiles follow sparse activity closely. While most of them are awake anyway, large ones
     with deep halos are faster: that is the dense path."""
 
+    inner: Any
+
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
         self._grains = grains_for(pattern)
         self._since_change = 0
-        if not self._grains:
+        if self._grains:
+            self.inner = self._tiled(pattern, self._grains[-1 if self._is_crowded(pattern) else 0])
+        else:
             self.inner = Counting(pattern)
-            return
-        box = pattern.bbox
-        filled = box and pattern.population > max(_FEWEST_DENSE_CELLS, 0.1 * box.width * box.height)
-        self.inner = Tiled(pattern, self._grains[-1 if filled else 0])
 
     @classmethod
     def objection(cls, pattern: Pattern) -> str | None:
@@ -31,13 +33,16 @@ class Packed(Delegating):
             return None
         return "the rule is not totalistic, and the grid is twisted, shifted or one cell wide"
 
+    def _is_crowded(self, pattern: Pattern) -> bool:
+        _, _, width, height = pattern.bbox or (0, 0, 0, 0)
+        return pattern.population > max(_FEWEST_DENSE_CELLS, width * height // 10)
+
+    def _tiled(self, pattern: Pattern, grain: Grain) -> Any:
+        return Tiled(pattern, grain)
+
     def advance(self, generations: int) -> int:
         inner = self.inner
-        if (
-            isinstance(inner, Tiled)
-            and len(self._grains) > 1
-            and self._since_change > _WORTH_DENSE_TILES
-        ):
+        if len(self._grains) > 1 and self._since_change > _GENERATIONS_BETWEEN_CHANGES:
             busy = inner.awake / max(inner.tiles, 1)
             if inner.grain == DENSE and busy < 0.3:
                 self._change(SPARSE)
@@ -48,5 +53,4 @@ class Packed(Delegating):
         return done
 
     def _change(self, grain: Grain) -> None:
-        self.inner = Tiled(self.snapshot(), grain)
-        self._since_change = 0
+        self.inner, self._since_change = self._tiled(self.snapshot(), grain), 0

@@ -12,17 +12,20 @@ from cgp.engines.compiled.jit import call, compiled, helper
 from cgp.engines.compiled.places import Array, slot_of
 
 SELF = 4  # among a tile's nine links
-TILES, QUEUED, ROUND = range(3)  # the counters
+TILES, QUEUED, ROUND, VISITS = range(4)  # the counters
+ENDLESS = 1 << 56  # tiles
 
 
 class Axis(NamedTuple):
     """Along one axis, so many `tiles` share `span` cells evenly. If it is not `finite`, that
-    pattern repeats for ever."""
+    pattern repeats for ever. A region has only `length` tiles of the world, from `first` on."""
 
     span: int
     tiles: int
     finite: bool
     joined: bool
+    first: int = -2 * ENDLESS
+    length: int = 4 * ENDLESS
 
 
 class Tiling(NamedTuple):
@@ -53,11 +56,21 @@ def _index(axis: Axis, position: int) -> int:
 
 
 @helper
+def _has(axis: Axis, index: int) -> bool:
+    if axis.finite and not 0 <= index < axis.tiles:
+        return False
+    return (
+        0
+        <= ((index - axis.first) % axis.tiles if axis.joined else index - axis.first)
+        < axis.length
+    )
+
+
+@helper
 def _beside(axis: Axis, index: int, step: int) -> tuple[int, bool]:
     """The next tile along, and whether there is one."""
-    if axis.joined:
-        return (index + step) % axis.tiles, True
-    return index + step, not axis.finite or 0 <= index + step < axis.tiles
+    index = (index + step) % axis.tiles if axis.joined else index + step
+    return index, _has(axis, index)
 
 
 @helper
@@ -131,6 +144,7 @@ def run_rounds(
         if visits <= 0 or count > len(results):
             return done
         visits -= count
+        counters[VISITS] += count
         # All decide from the old cells before any is replaced.
         missing = 0
         for i in range(count):
@@ -179,6 +193,27 @@ def add_tiles(tiling: Tiling, places: Array) -> None:
 
 
 @compiled
+def replace(tiling: Tiling, places: Array, cells: Array, first: int) -> int:
+    """Give the tiles at these places these cells, from `first` on, while there is room; and wake
+    those that this bears on. Returns the index of the first that is left."""
+    now = tiling.counters[ROUND]
+    for i in range(first, len(places)):
+        if tiling.counters[TILES] + 9 >= len(tiling.links):
+            return i
+        tile, changed = tile_at(tiling, places[i, 0], places[i, 1]), False
+        for word in range(cells.shape[1]):
+            changed |= tiling.cells[tile, word] != cells[i, word]
+            tiling.cells[tile, word] = cells[i, word]
+        if changed:
+            add_neighbours(tiling, tile, np.int64(511))
+            for other in tiling.links[tile]:
+                if other and tiling.queued_in[other] != now:
+                    tiling.queue[tiling.counters[QUEUED]], tiling.queued_in[other] = other, now
+                    tiling.counters[QUEUED] += 1
+    return len(places)
+
+
+@compiled
 def add_leaves(
     tiling: Tiling, xs: Array, ys: Array, nodes: Array, leaves: Array, first: int
 ) -> int:
@@ -194,6 +229,8 @@ def add_leaves(
         for row in range(_index(down, y), _index(down, y + 31) + 1):
             top, bottom = _start(down, row), _start(down, row + 1)
             for column in range(_index(across, x), _index(across, x + 31) + 1):
+                if not (_has(across, column) and _has(down, row)):
+                    continue
                 left, right = _start(across, column), _start(across, column + 1)
                 dropped, kept = max(left - x, 0), min(right - x, 32)
                 tile = 0

@@ -115,7 +115,8 @@ def test_regions_in_any_partition_halo_and_rebalancing(rule, grid, grain, halo, 
     chance, crew = Random(seed), crews.Threads(3)
     engine = Divided(start, grain, crew, halo, None)
     engine.step(3)
-    assert engine.snapshot() == (expected := cgp.run(expected, 3, "set"))
+    expected = cgp.run(expected, 3, "set")
+    assert engine.snapshot() == expected
     for _ in range(3):
         engine.recut(any_partition(engine.plan.whole, chance, chance.randint(1, 6)))
         engine.step(generations := chance.randint(1, 90))
@@ -151,15 +152,19 @@ def test_dask_recovers_from_a_killed_worker(monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(crews, "_SECONDS_BETWEEN_BACKUPS", 0)
     start, chance = cgp.Pattern.soup(300, 300, rule="Life:T300,300"), Random(1)
-    kills = int(os.environ.get("CGP_TEST_KILLS", 2))
+
     with (
         distributed.LocalCluster(
-            2, 1, host="127.0.0.1", processes=True, dashboard_address=None
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            processes=True,
+            dashboard_address=None,
         ) as cluster,
         distributed.Client(cluster) as client,
     ):
         engine, done = Regions(start, cluster=client, halo=30), 0
-        for _ in range(kills):
+        for _ in range(20):
             client.wait_for_workers(2)
             victim = chance.choice(sorted(client.run(os.getpid).values()))
             killer = threading.Timer(chance.random() / 4, os.kill, (victim, signal.SIGKILL))

@@ -75,7 +75,8 @@ class Checkpoint:
             raise CGPError(f"{self._name} is not a checkpoint. {advice} ({error})") from None
         if self._label not in saved.comments:
             raise CGPError(
-                f"{self._name} is not a checkpoint of this pattern, rule and number of generations. {advice}"
+                f"{self._name} is not a checkpoint of this pattern, rule and number of"
+                f" generations. {advice}"
             )
         remove_leftovers(self._path)
         return evolve(self._start, tree=saved.tree, generation=saved.generation, floating=None)

@@ -152,10 +152,12 @@ class Supervisor:
     async def kill(self, node: Node) -> None:
         """Kill the node's task, and wait until its replacement runs."""
         while not node.parked:
+            self.interrupt_dawdling()
             await self.breathe()
         task, node.parked = node.parked, None
         reschedule(task, KILLED)
         while not node.parked:
+            self.interrupt_dawdling()
             await self.breathe()
 
     async def dawdle(self, node: Node) -> None:

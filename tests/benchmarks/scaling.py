@@ -52,7 +52,9 @@ def cluster():
     cgp.run("soup:300x300", 9, "packed")
     one = best(lambda: cgp.run(blank, 2000, "packed", soup=soup).population, most=1)
     with (
-        LocalCluster(2, 1, host="127.0.0.1", dashboard_address=None) as local,
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as local,
         Client(local) as client,
     ):
         tiny, _ = best(lambda: cgp.run("soup:300x300", 400, cluster=client, halo=4), 20, most=2)

@@ -59,7 +59,7 @@ class Regions(Packed):
         return (
             None
             if grains_for(pattern)
-            else "it needs a range of 10 or less, and a plane or torus that is wider than four ranges"
+            else "it needs a range of at most 10, and a plane or a torus with room for its tiles"
         )
 
     def _is_crowded(self, pattern: Pattern) -> bool:

@@ -88,6 +88,7 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
         initial=initial,
         quiescent=part.quiescent,
         timeless=True,
+        outputs=remember(lambda state: [output(state, port) for port in range(len(MOORE))]),
         wake=part.wake and (lambda state, inputs: remembered_wake(state, tuple(inputs))),
     )
 

@@ -31,12 +31,13 @@ class Post:
     def tell(self, node: Node) -> None:
         """Send the node's decision to each listener for which it is news."""
         word = state = node.decision
-        output = node.procedure.output
+        output, outputs = node.procedure.output, node.procedure.outputs
+        words = outputs and outputs(state)
         recipients = self.recipients
         watched = self._tampered or self._monitor.followers
         for listener, port in node.links or self._directory.connect(node):
             if output is not None:
-                word = output(state, port)
+                word = words[port] if words else output(state, port)
             if listener.slots[port] != word:
                 if watched:
                     self._deliver(node, listener, port, word)

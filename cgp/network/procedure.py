@@ -64,6 +64,7 @@ class CGP:
             then sleeps until a message arrives, and composites remember their results.
         wake: (state, inputs) -> False only if the transition would change nothing. A task
             sleeps while that holds. It is only an optimisation.
+        outputs: state -> the words for all ports at once. So is this.
     """
 
     transition: Callable[[State, tuple[Word, ...], Context], State]
@@ -72,6 +73,7 @@ class CGP:
     quiescent: bool = field(default=False, kw_only=True)
     timeless: bool = field(default=False, kw_only=True)
     wake: Callable[[State, Sequence[Word]], bool] | None = field(default=None, kw_only=True)
+    outputs: Callable[[State], Sequence[Word]] | None = field(default=None, kw_only=True)
 
     def word(self, state: State, port: int) -> Word:
         """What it says, in this state, to a listener's port."""

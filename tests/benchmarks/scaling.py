@@ -21,7 +21,7 @@ def threads():
     heading("workload", "one thread", "two", "times faster", "busiest region / mean", "auto / two")
     for name, start, generations in [
         ("8192x8192 soup", cgp.load("soup:8192x8192"), 4000),
-        ("all the activity in one corner, B34/S34", in_a_corner(), 20_000),
+        ("all the activity in one corner, B34/S34", in_a_corner(), 5000),
     ]:
         one, two = (
             ours(start, generations, "packed"),

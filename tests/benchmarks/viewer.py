@@ -82,7 +82,8 @@ def memory():
 
 if __name__ == "__main__":
     for engine in ("packed", "hashlife"):  # so that nothing has to compile
-        cgp.run("soup:300x300", 10_000, engine)
+        for generations in (1, 10_001):
+            cgp.run("soup:300x300", generations, engine)
     for table in (frames, keys, memory):
         if table.__name__ in sys.argv or len(sys.argv) == 1:
             table()

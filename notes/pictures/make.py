@@ -1,0 +1,27 @@
+"""Remakes the pictures in this folder from the real program."""
+
+import asyncio
+import re
+from pathlib import Path
+
+import cgp
+from cgp.view.app import Viewer
+from cgp.view.life import LifeScene
+
+HERE = Path(__file__).parent
+
+
+async def screenshot(name: str, pattern: str, generations: int, *keys: str) -> None:
+    scene = LifeScene(cgp.load(pattern))
+    app = Viewer(scene, playing=False)
+    async with scene.running(), app.run_test(size=(110, 26)) as pilot:
+        for key in ["n"] * generations + list(keys):
+            await pilot.press(key)
+            await app.settle()
+        # Without its web fonts, so that showing it fetches nothing.
+        svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(title="cgp watch"), flags=re.DOTALL)
+        (HERE / name).write_text(svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"))
+
+
+asyncio.run(screenshot("watch.svg", "gosper-gun", 40, "down"))
+cgp.render("gosper-gun", HERE / "gun.gif", 60, network=True)

@@ -1,13 +1,14 @@
 """The `auto` engine: picks among the others by trying and measuring, and keeps on doing so.
 
-A small job stays on `board`, which needs no compiler. Otherwise `packed` leads, and `hashlife`
-is given trials. They are paid from a credit, which is a small share of the time spent and of the
-time that `packed` would still need, so a wrong guess costs little either way.
-On a large busy world `regions` is tried too, and takes the place of `packed` while it is faster.
+A small job stays on `board`, which needs no compiler. Otherwise `packed` leads; or `regions`, on a
+large busy world, for as long as that is faster. `hashlife` is given trials. They are paid from a
+credit, which is a small share of the time spent and of the time that the leader would still need,
+so a wrong guess costs little either way.
 """
 
 import sys
 from contextlib import suppress
+from math import inf
 from time import perf_counter
 from typing import Any
 
@@ -19,17 +20,22 @@ from cgp.engines.base import Delegating
 from cgp.engines.canvas import area_of
 from cgp.engines.registry import choose
 from cgp.support.errors import LimitError
+from cgp.support.machine import cores
 from cgp.support.units import bytes_of
 
-_LOADING_SECONDS = 0.4  # about what it takes to import numba and load the cached loops
+# First guesses, until something has been measured.
+_LOADING_SECONDS = 0.4  # to import numba and load the cached loops
 _BOARD_SECONDS_A_CELL = 1.5e-9
+_PACKED_SECONDS_A_SQUARE = 2e-8  # a generation, when all are awake
+_SWITCH_SECONDS_A_SQUARE = 2e-6
+_FEWEST_SQUARES_IF_REGULAR = 20_000
+
 _SHARE_OF_SPENT, _SHARE_OF_REMAINING = 0.08, 0.03
 _FIRST_LOOK_SECONDS = 0.002
-_EXCHANGE_GENERATIONS, _SHORTEST_EXCHANGE_SECONDS = 112, 0.008
-_THREAD_TRIAL_SECONDS = 0.15
-_FEWEST_GENERATIONS_FOR_A_TRIAL = 512
-_FEWEST_SQUARES_IF_REGULAR = 20_000
-_PACKED_SECONDS_A_SQUARE = 2e-8  # a generation, when all are awake
+_FEWEST_GENERATIONS_MEASURED = 16
+_FEWEST_GENERATIONS_LEFT = 512
+_FASTEST_RATE_FOR_THREADS = 14_000  # generations a second; beyond it, exchanges cost too much
+_VAST = 1 << 200  # keeps counts within a float
 
 
 class Auto(Delegating):
@@ -38,16 +44,17 @@ class Auto(Delegating):
     def __init__(self, pattern: Pattern, *, memory: int | str | None = None) -> None:
         super().__init__(pattern)
         self._memory = memory and bytes_of(memory)
-        self._name = ""
-        self._spent = 0.0  # by the engine that is running, since it started
-        self._packed_seconds = self._trial_seconds = self._budget = 0.0
-        self._packed_rate = 0.0  # generations a second, when last measured
-        self._one_thread_rate: float | None = None  # known once `regions` has been tried
-        self._stalled = 0.0  # since hashlife last completed a stride
         self._waiting: Pattern | None = pattern  # until it is known how far to go
+        self._name, self._leader = "board", "packed"
+        self._leader_rate = 0.0  # generations a second, when last measured
+        self._one_thread_rate: float | None = None  # known once `regions` has been tried
+        self._leader_seconds = self._trial_seconds = self._budget = 0.0
+        self._switch_seconds = 0.0  # what a change of engine would cost
+        self._spent = 0.0  # by the engine that is running
+        self._lately = (0, 0.0)  # the generations and seconds since it was last reviewed
 
     def describe(self, name: str) -> str:
-        return self._name or "board"
+        return self._name
 
     def snapshot(self) -> Pattern:
         return self._waiting or super().snapshot()
@@ -58,6 +65,10 @@ class Auto(Delegating):
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
         return self._waiting.window(box, zoom) if self._waiting else super().window(box, zoom)
 
+    def close(self) -> None:
+        if not self._waiting:
+            self.inner.close()
+
     def advance(self, generations: int) -> int:
         if self._waiting:
             self._choose_first(self._waiting, generations)
@@ -66,105 +77,100 @@ class Auto(Delegating):
         try:
             done = super().advance(generations)
         except LimitError:
-            # What has outgrown one engine may suit the other, but only try that once.
-            other = "hashlife" if self._name in ("packed", "regions") else "packed"
-            if self._budget == float("inf") or not self._switch(other):
+            # What has outgrown one engine may suit another, but only try that once.
+            other = "hashlife" if self._name == self._leader else "packed"
+            if self._budget == inf or not self._switch(other):
                 raise
-            self._budget = float("inf")
+            self._budget = inf
             return 0
-        seconds = perf_counter() - began
+        seconds, left = perf_counter() - began, min(generations - done, _VAST)
         self._spent += seconds
-        left = generations - done
+        self._lately = min(self._lately[0] + done, _VAST), self._lately[1] + seconds
         if self._name == "board":
-            self._review_board(seconds * min(left, done << 30) / done)
-        elif self._name in ("packed", "regions"):
-            self._review_packed(done, seconds, left)
+            self._review_board(left)
         elif self._name == "hashlife":
-            self._review_hashlife(done, seconds, left)
+            self._review_hashlife(left)
+        elif self._name == self._leader and self._lately[0] >= _FEWEST_GENERATIONS_MEASURED:
+            self._review_leader(left)
         return done
 
     def _choose_first(self, pattern: Pattern, generations: int) -> None:
-        work = min(area_of(pattern) * (generations + 8) * pattern.rule.range, 1 << 60)
+        work = min(area_of(pattern) * (generations + 8) * pattern.rule.range, _VAST)
         quick = work * _BOARD_SECONDS_A_CELL < _patience()
         # A tree that is far smaller than its cells is regular, and slow to expand.
-        squares = pattern.tree.expanded_leaves
+        squares = max(pattern.tree.expanded_leaves, 1)
         regular = squares > max(_FEWEST_SQUARES_IF_REGULAR, 8 * len(pattern.tree.leaves))
-        order = ["hashlife"] * regular + ["packed", "hashlife", "board", "set"]
-        if not any(self._switch(name) for name in ["board"] * quick + order):
-            self.inner = choose("packed").start(pattern)  # for its error
+        order = ["board"] * quick + ["hashlife"] * regular + ["packed", "hashlife", "board", "set"]
+        if not any(map(self._switch, order)):
+            choose("packed").start(pattern)  # for its error
         if self._name == "hashlife":
-            self._packed_rate = 1 / (_PACKED_SECONDS_A_SQUARE * max(squares, 1))
-            self._budget = 100 / self._packed_rate
+            self._leader_rate = 1 / (_PACKED_SECONDS_A_SQUARE * squares)
+            self._budget = _SWITCH_SECONDS_A_SQUARE * squares
 
     def _switch(self, name: str) -> bool:
         """Go on with that engine, if it can."""
         choice = choose(name, memory=self._memory if name == "hashlife" else None)
         if not choice.kind.objection(self.start):
             with suppress(LimitError):
-                replacement = choice.start(self.snapshot())
+                now = self.snapshot()
+                replacement = choice.start(now)
                 self.close()
-                self.inner = replacement
-                self._name, self._spent, self._stalled, self._waiting = name, 0.0, 0.0, None
+                self.inner, self._name, self._waiting = replacement, name, None
+                self._spent, self._lately = 0.0, (0, 0.0)
+                self._switch_seconds = _SWITCH_SECONDS_A_SQUARE * now.tree.expanded_leaves
+                if name in ("packed", "regions"):
+                    self._leader = name
                 return True
         return False
 
-    def close(self) -> None:
-        if not self._waiting:
-            self.inner.close()
-
-    def _review_threads(self, rate: float, remaining: float) -> bool:
-        """Try `regions` once, and leave it when it is no faster. Returns whether it switched."""
-        if self._name == "regions":
-            small = _EXCHANGE_GENERATIONS / rate < _SHORTEST_EXCHANGE_SECONDS / 4
-            slower = self._spent > _THREAD_TRIAL_SECONDS and rate < (self._one_thread_rate or 0)
-            return (small or slower) and self._switch("packed")
-        large = _EXCHANGE_GENERATIONS / rate > _SHORTEST_EXCHANGE_SECONDS
-        if self._one_thread_rate is None and large and remaining > 4 * _THREAD_TRIAL_SECONDS:
-            from cgp.engines.regions.crews import cores
-
-            self._one_thread_rate = rate
-            return cores() > 1 and self._switch("regions")
-        return False
-
-    def _review_board(self, remaining: float) -> None:
-        if self._spent + remaining > _patience():
+    def _review_board(self, left: int) -> None:
+        (done, seconds), self._lately = self._lately, (0, 0.0)
+        if self._spent + seconds * left / done > _patience():
             self._switch("packed")
 
-    def _review_packed(self, done: int, seconds: float, left: int) -> None:
-        self._packed_seconds += seconds
-        if left < _FEWEST_GENERATIONS_FOR_A_TRIAL:
+    def _review_leader(self, left: int) -> None:
+        (done, seconds), self._lately = self._lately, (0, 0.0)
+        self._leader_seconds += seconds
+        self._leader_rate = done / seconds
+        remaining = left / self._leader_rate
+        if (
+            left < _FEWEST_GENERATIONS_LEFT
+            or self._budget == inf
+            or self._review_threads(remaining)
+        ):
             return
-        self._packed_rate = done / seconds
-        remaining = min(left, 1 << 200) / self._packed_rate
-        if self._review_threads(self._packed_rate, remaining):
-            return
-        credit = (
-            _SHARE_OF_SPENT * self._packed_seconds
-            + _SHARE_OF_REMAINING * remaining
-            - self._trial_seconds
-        )
-        # Changing engine twice costs about as much as a hundred generations.
-        entry = (
-            100 / self._packed_rate
-            + _FIRST_LOOK_SECONDS
-            + _LOADING_SECONDS / 8 * (not _is_loaded("hashlife"))
-        )
-        if credit > max(2 * self._budget, entry):
-            began, self._budget = perf_counter(), credit
+        credit = _SHARE_OF_SPENT * self._leader_seconds + _SHARE_OF_REMAINING * remaining
+        credit -= self._trial_seconds
+        loading = 0 if _is_loaded("hashlife") else _LOADING_SECONDS / 8
+        entry = 3 * self._switch_seconds + _FIRST_LOOK_SECONDS + loading
+        if credit > entry + 2 * self._budget:
+            self._budget = credit - entry
+            self._trial_seconds += entry
             self._switch("hashlife")
-            self._trial_seconds += perf_counter() - began
 
-    def _review_hashlife(self, done: int, seconds: float, left: int) -> None:
-        self._stalled += seconds
-        # The best that can be hoped for is that the stride in hand is all but complete.
-        hoped_for = min(done + getattr(self.inner, "stride", 0) // 2, 1 << 200) / self._stalled
+    def _review_threads(self, remaining: float) -> bool:
+        """Try `regions` once, and leave it when it is no faster. Returns whether it switched."""
+        rate = self._leader_rate
+        if remaining < 6 * self._switch_seconds + 0.2:
+            return False
+        if self._name == "regions":
+            slower = self._spent > 0.3 and rate < 0.8 * (self._one_thread_rate or 0)
+            return (slower or rate > 4 * _FASTEST_RATE_FOR_THREADS) and self._switch("packed")
+        if self._one_thread_rate is None and rate < _FASTEST_RATE_FOR_THREADS and cores() > 1:
+            self._one_thread_rate = rate
+            return self._switch("regions")
+        return False
+
+    def _review_hashlife(self, left: int) -> None:
+        done, seconds = self._lately
         if done:
-            self._stalled = 0.0
-        if left and self._spent > self._budget and hoped_for < self._packed_rate:
+            self._lately = 0, 0.0
+        # The best that can be hoped for is that the stride in hand is nearly complete.
+        hoped_for = min(done + getattr(self.inner, "stride", 0) // 2, _VAST) / seconds
+        if left and self._spent > self._budget and hoped_for < self._leader_rate:
             self._trial_seconds += self._spent
-            self._one_thread_rate = None
-            if not self._switch("packed"):
-                self._budget = float("inf")
+            if not self._switch(self._leader):
+                self._budget = inf
 
 
 def _is_loaded(engine: str) -> bool:

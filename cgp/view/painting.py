@@ -85,6 +85,8 @@ def _braille(screen: Screen, cells: States) -> None:
         dots, 0x2800 + dots, np.where(outside, _MARKS[inks.OUTSIDE], ord(" "))
     )
     youngest = np.where(filled, by_character, 255).min(axis=(2, 3))
+    # Two tones for age, changing and settled: every change of colour slows the frame down.
+    youngest[(youngest > inks.AGES) & (youngest < inks.DYING - 1)] = inks.AGES
     screen.ink[:] = np.where(dots, youngest, inks.OUTSIDE)
 
 

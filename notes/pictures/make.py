@@ -19,7 +19,9 @@ async def screenshot(name: str, pattern: str, generations: int, *keys: str) -> N
             await pilot.press(key)
             await app.settle()
         # Without its web fonts, so that showing it fetches nothing.
-        svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(title="cgp watch"), flags=re.DOTALL)
+        svg = re.sub(
+            r"@font-face \{.*?\}", "", app.export_screenshot(title="cgp watch"), flags=re.DOTALL
+        )
         (HERE / name).write_text(svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"))
 
 

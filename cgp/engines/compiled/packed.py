@@ -21,7 +21,7 @@ class Packed(Delegating):
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
         self._grains = grains_for(pattern)
-        self._since_change = 0
+        self._since_change, self._patience = 0, _GENERATIONS_BETWEEN_CHANGES
         if self._grains:
             self.inner = self._tiled(pattern, self._grains[-1 if self._is_crowded(pattern) else 0])
         else:
@@ -35,18 +35,18 @@ class Packed(Delegating):
 
     def _is_crowded(self, pattern: Pattern) -> bool:
         _, _, width, height = pattern.bbox or (0, 0, 0, 0)
-        return pattern.population > max(_FEWEST_DENSE_CELLS, width * height // 10)
+        return pattern.population > max(_FEWEST_DENSE_CELLS, width * height // 25)
 
     def _tiled(self, pattern: Pattern, grain: Grain) -> Any:
         return Tiled(pattern, grain)
 
     def advance(self, generations: int) -> int:
         inner = self.inner
-        if len(self._grains) > 1 and self._since_change > _GENERATIONS_BETWEEN_CHANGES:
+        if len(self._grains) > 1 and self._since_change > self._patience:
             busy = inner.awake / max(inner.tiles, 1)
             if inner.grain == DENSE and busy < 0.3:
                 self._change(SPARSE)
-            elif inner.grain == SPARSE and busy > 0.8 and inner.awake > 100:
+            elif inner.grain == SPARSE and busy > 0.35 and inner.awake > 100:
                 self._change(DENSE)
         done = super().advance(generations)
         self._since_change += done
@@ -54,3 +54,4 @@ class Packed(Delegating):
 
     def _change(self, grain: Grain) -> None:
         self.inner, self._since_change = self._tiled(self.snapshot(), grain), 0
+        self._patience *= 2  # in case it is going back and forth

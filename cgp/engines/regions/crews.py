@@ -1,7 +1,6 @@
 """Where regions run: on threads, or on the workers of a Dask cluster."""
 
 import logging
-import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,17 +10,13 @@ from time import perf_counter
 from typing import Any
 
 from cgp.support.errors import CGPError, EngineError
+from cgp.support.machine import cores
 from cgp.support.text import quoted
 
 Handle = Any  # a value that is, or will be, on some worker
 
 _CONNECT_SECONDS = 5
 _SECONDS_BETWEEN_BACKUPS = 30
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Threads:

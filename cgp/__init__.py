@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from cgp.core.pattern import Pattern
     from cgp.core.rule import Rule
     from cgp.core.soup import Soup
+    from cgp.core.store import Store, evolutions
     from cgp.core.topology import Box, Topology
     from cgp.engines.base import Engine
+    from cgp.engines.comonad import stores_of
     from cgp.engines.procedures import cell_procedure
     from cgp.engines.running import Outcome, run, run_reporting
     from cgp.engines.subscription import Frame
@@ -48,8 +50,10 @@ _NAMES_IN = {
     "core.pattern": "Pattern",
     "core.rule": "Rule",
     "core.soup": "Soup",
+    "core.store": "Store evolutions",
     "core.topology": "Box Topology",
     "engines.base": "Engine",
+    "engines.comonad": "stores_of",
     "engines.procedures": "cell_procedure",
     "engines.running": "Outcome run run_reporting",
     "engines.subscription": "Frame",
@@ -69,7 +73,7 @@ _NAMES_IN = {
     "view.export": "render",
 }
 _HOME_OF = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
-_SUBPACKAGES = ("testing", "view")
+_SUBPACKAGES = ("lab", "testing", "view")
 
 __all__ = list(_HOME_OF)
 

@@ -27,6 +27,7 @@ NETWORKS = [
 ]
 BLOCKING = [
     ("board", {}),
+    ("store", {}),
     ("packed", {}),
     ("hashlife", {}),
     ("hashlife", {"memory": "64K"}),

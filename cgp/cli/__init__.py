@@ -16,6 +16,7 @@ COMMANDS = {
     "census": "Run a pattern until it settles, and count its objects.",
     "convert": "Write a pattern in another format.",
     "render": "Draw a pattern or a run as PNG, animated GIF or SVG.",
+    "lab": "Run an agent model, as tasks or compiled.",
     "patterns": "List the built-in patterns.",
     "verify": "Property-test an engine against the set engine.",
 }

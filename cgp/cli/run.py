@@ -39,7 +39,7 @@ def run(
     """Run a pattern for so many generations.
 
     Args:
-        engine: auto (the default), cells, tiles, packed, hashlife, regions, board, set, or
+        engine: auto (the default), cells, tiles, packed, hashlife, regions, board, store, set, or
             file.py:Class.
         output: Save the result in this file; - prints it.
         trace: Write each spawn, reap, restart and message to this file, as JSON Lines.

@@ -43,12 +43,17 @@ def watch(
         scene = LifeScene(
             start.load(pattern), engine or default_engine(given, "") or None, path, **given
         )
+    return present(scene, not paused, frames)
+
+
+def present(scene: Scene, playing: bool, frames: int) -> int:
+    """Show a scene in the terminal, or print some frames if there is none."""
     if not (sys.stdout.isatty() and sys.stderr.isatty() and _keyboard()):
         asyncio.run(print_frames(scene, frames))
         return 0
     from cgp.view.app import show
 
-    return asyncio.run(show(scene, playing=not paused))
+    return asyncio.run(show(scene, playing))
 
 
 def _keyboard() -> bool:

@@ -22,6 +22,7 @@ ENGINES = {
     "regions": "regions.engine:Regions",
     "auto": "auto:Auto",
     "board": "board:Board",
+    "store": "comonad:StoreEngine",
     "set": "sets:SetEngine",
 }
 

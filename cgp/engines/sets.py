@@ -39,14 +39,12 @@ class SetEngine(Engine):
 
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
-        grid = pattern.topology
-        filled = grid.width * grid.height if pattern.rule.births_from_nothing else 0
-        _check_size(max(pattern.population, filled))
+        check_size(pattern)
         self._states = dict(pattern.items())
 
     def advance(self, generations: int) -> int:
         done = 0
-        _check_size(len(self._states))
+        _check_count(len(self._states))
         for done in within_slice(generations):  # noqa: B007
             self._states = next_generation(self._states, self.start.rule, self.start.topology)
         return done
@@ -58,9 +56,17 @@ class SetEngine(Engine):
         return self.start.with_cells(self._states)
 
 
-def _check_size(cells: int) -> None:
+def check_size(pattern: Pattern) -> None:
+    """Refuse a start that is too large for a dictionary."""
+    grid = pattern.topology
+    _check_count(
+        max(pattern.population, grid.width * grid.height * pattern.rule.births_from_nothing)
+    )
+
+
+def _check_count(cells: int) -> None:
     if cells > MAX_CELLS:
         raise LimitError(
-            f"The 'set' engine holds at most {MAX_CELLS:,} cells, and this needs {cells:,}."
+            f"This engine holds at most {MAX_CELLS:,} cells, and this needs {cells:,}."
             " Use the 'packed' or 'hashlife' engine."
         )

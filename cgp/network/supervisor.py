@@ -141,7 +141,7 @@ class Supervisor:
             f"The task of {self.noun} {node.address!r} {what} on the way to generation"
             f" {node.context.tick + 1}: {_describe(error)}"
         )
-        failure.__cause__ = error
+        failure.__cause__, failure.address = error, node.address
         self.fail(failure)
 
     def fail(self, error: BaseException) -> None:

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import Future
-from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any, Generic, TypeVar
 
 import trio
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Bridge:
@@ -120,3 +121,35 @@ async def open_bridge() -> AsyncIterator[Bridge]:
             raised = error
     if raised:
         raise raised
+
+
+class HeldOpen(Generic[T]):
+    """An `async with` block for blocking code: it is entered on a thread, and left at `close`."""
+
+    def __init__(self, block: AbstractAsyncContextManager[T]) -> None:
+        self._bridge = ThreadBridge()
+        opened: Future[T] = Future()
+
+        async def hold_open() -> None:
+            async with block as value:
+                opened.set_result(value)
+                await trio.sleep_forever()
+
+        held, self._leave = self._bridge.submit(hold_open)
+        try:
+            wait([opened, held], return_when=FIRST_COMPLETED)  # type: ignore[misc]
+            if not opened.done():
+                held.result()
+        except BaseException:
+            self.close()
+            raise
+        self.value = opened.result()
+
+    def call(self, function: Callable[[T], Awaitable[R]]) -> R:
+        """Run a coroutine on what the block gave."""
+        return self._bridge.wait_for(lambda: function(self.value))
+
+    def close(self) -> None:
+        """Leave the block, and end the thread."""
+        self._leave()
+        self._bridge.stop().result()

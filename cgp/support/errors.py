@@ -1,6 +1,7 @@
 """The errors that a user can cause. Each message names the cause and, if it can, a way out."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class CGPError(Exception):
@@ -25,6 +26,8 @@ class EngineError(CGPError):
 
 class TaskError(CGPError):
     """A task kept failing, however often it was restarted."""
+
+    address: Any = None
 
 
 class ClosedError(CGPError):

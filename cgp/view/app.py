@@ -129,6 +129,9 @@ class Viewer(App[int]):
     def pause(self) -> None:
         self.pacer.pause()
 
+    def go_to(self, generation: int) -> None:
+        self.pacer.go_to(generation)
+
     async def ask(
         self, question: str, default: str = "", choices: Sequence[str] = ()
     ) -> str | None:

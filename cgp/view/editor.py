@@ -136,20 +136,15 @@ class Editor:
         if rule := await self._scene.shell.ask(question, now.rulestring):
             await self._change(lambda now: now.with_rule(rule))
 
-    async def _may_discard(self) -> bool:
-        return not self._scene.unsaved or await self._scene.shell.confirm(
-            "Drop the edits that are not saved?"
-        )
-
     async def _reset(self) -> None:
-        if await self._may_discard():
+        if await self._scene.may_discard():
             await self._scene.restart(self._scene.first)
 
     async def _open(self) -> None:
         name = await self._scene.shell.ask(
             "Open (a file, a name, an apgcode or soup:WxH)", choices=list(BUILT_IN)
         )
-        if name and name != "-" and (pattern := load(name)) and await self._may_discard():
+        if name and name != "-" and (pattern := load(name)) and await self._scene.may_discard():
             await self._scene.restart(pattern)
 
     async def _save(self) -> None:

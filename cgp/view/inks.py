@@ -4,6 +4,8 @@ The colours are mid-tones, which show on light and dark backgrounds alike. The m
 tasks apart where there is no colour.
 """
 
+from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +48,18 @@ RESTARTED = _add(Ink("#d640d0", "!", "restarted"))
 PREVIEW = _add(Ink("#d640d0", "▒"))
 OUTSIDE = _add(Ink("#6b6f78", "/"))
 TEXT = _add(Ink("default"))
+_CUBE = _add(
+    *(Ink("#{:02x}{:02x}{:02x}".format(*colour)) for colour in product(range(0, 256, 51), repeat=3))
+)
 
 TASK_INKS = range(LIVE, RESTARTED + 1)
 IS_FILLED = np.array([ink.mark in "█▓▒░" for ink in INKS])
+
+
+@lru_cache(maxsize=4096)
+def nearest(colour: str) -> int:
+    """The ink that is most like a CSS colour."""
+    from PIL import ImageColor
+
+    red, green, blue = (round(part / 51) for part in ImageColor.getrgb(colour)[:3])
+    return _CUBE + 36 * red + 6 * green + blue

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from math import inf
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -16,11 +17,13 @@ WIDTH = 32
 _BARS = "▁▂▃▄▅▆▇█"
 
 
-def sparkline(values: Sequence[int], width: int) -> str:
+def sparkline(values: Sequence[float], width: int) -> str:
     """The latest values as bars, from the least of them to the most."""
-    latest = list(values)[-width:]
+    latest = [value for value in values if abs(value) < inf][-width:]
     low, high = min(latest, default=0), max(latest, default=0)
-    return "".join(_BARS[(value - low) * (len(_BARS) - 1) // (high - low or 1)] for value in latest)
+    return "".join(
+        _BARS[int((value - low) * (len(_BARS) - 1) // (high - low or 1))] for value in latest
+    )
 
 
 class Trends:

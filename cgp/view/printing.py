@@ -23,6 +23,9 @@ class _Unattended:
     def pause(self) -> None:
         pass
 
+    def go_to(self, generation: int) -> None:
+        pass
+
     def redraw(self) -> None:
         pass
 

@@ -39,6 +39,9 @@ class Shell(Protocol):
     def pause(self) -> None:
         """Stop playing."""
 
+    def go_to(self, generation: int) -> None:
+        """Run on to a generation, and stop there."""
+
     def redraw(self) -> None:
         """Ask for a new frame."""
 
@@ -101,6 +104,10 @@ class Scene(ABC):
     def actions(self) -> list[Action]:
         """The scene's own keys."""
         return []
+
+    async def may_discard(self) -> bool:
+        """Ask before dropping unsaved edits."""
+        return not self.unsaved or await self.shell.confirm("Drop the edits that are not saved?")
 
     async def first_view(self) -> None:
         """Point the camera, once the size of the picture is known."""

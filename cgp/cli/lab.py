@@ -1,0 +1,104 @@
+"""`cgp lab`."""
+
+from math import prod
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from cgp.cli import options
+from cgp.lab import Grid, experiments, model_named
+from cgp.lab.parameters import changed, pairs_in
+from cgp.support.errors import CGPError
+from cgp.support.files import check_writable
+from cgp.support.progress import progress_bar
+
+
+def lab(
+    model: str,
+    /,
+    *,
+    steps: Annotated[int | None, options.COUNT] = None,
+    seed: int = 0,
+    settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    runner: str = "auto",
+    csv: str | None = None,
+    chart: str | None = None,
+    save: str | None = None,
+    resume: str | None = None,
+    sweep: list[str] | None = None,
+    seeds: int = 1,
+    workers: int | None = None,
+    cluster: str | None = None,
+    as_json: options.Json = False,
+) -> int:
+    """Run an agent model: in the viewer, or with --steps, headless.
+
+    Args:
+        model: axelrod, conway, dilemma, epstein, forest, schelling, or file.py:Class.
+        steps: How many more cycles to run, without the viewer.
+        seed: For the first cells, and for all that is random after.
+        settings: A parameter, as name=value. Repeat it for more.
+        runner: auto, compiled or tasks.
+        csv: Write the measures here: a row a step, or a row for each run of a sweep.
+        chart: Draw the measures in this PNG file.
+        save: Save the last grid here, as JSON.
+        resume: Start from a saved grid, with its parameters and seed.
+        sweep: Run once for each value, as name=a,b,c. Repeat it for all combinations.
+        seeds: Sweep over so many seeds too, from --seed on.
+        workers: How many runs of a sweep go side by side. By default, one a core.
+        cluster: Run a sweep on Dask: a scheduler's address, or local.
+    """
+    kind, changes = model_named(model), pairs_in(settings or [])
+    sweeping = bool(sweep or seeds != 1 or cluster)
+    if steps is None and (csv or chart or save or as_json or sweeping):
+        raise CGPError("Say how long to run, with --steps.")
+    if sweeping and (save or resume or seeds < 1):
+        raise CGPError(
+            "A sweep takes one seed or more, and makes many grids, so none is saved or resumed."
+        )
+    for path in filter(None, (csv, chart, save)):
+        check_writable(path)
+    if chart:
+        experiments.figure_class()
+    against = "step"
+    if sweeping and steps is not None:
+        varied = {name: values.split(",") for name, values in pairs_in(sweep or []).items()}
+        against, runs = next(iter(varied), "seed"), seeds * prod(map(len, varied.values()))
+        with progress_bar("run", runs) as progress:
+            rows = experiments.sweep(
+                model,
+                steps,
+                {name: [value] for name, value in changes.items()} | varied,
+                range(seed, seed + seeds),
+                runner=runner,
+                workers=workers,
+                cluster=cluster,
+                progress=progress,
+            )
+        if as_json:
+            options.print_fields({"runs": rows}, as_json)
+        elif not csv:
+            print(experiments.csv_of(rows), end="")
+    else:
+        with (
+            Grid.load(resume, kind, runner)
+            if resume
+            else Grid(changed(kind(), changes), seed, runner) as grid
+        ):
+            if resume and changes:
+                grid.set(**changes)
+            if steps is None:
+                from cgp.cli.watch import present
+                from cgp.lab.scene import LabScene
+
+                return present(LabScene(grid), playing=False, frames=2)
+            with progress_bar("step", steps) as progress:
+                rows = experiments.record(grid, steps, progress, every_step=bool(csv or chart))
+            options.print_fields(rows[-1] | {"runner": grid.runner}, as_json)
+            if save:
+                grid.save(save)
+    if csv:
+        experiments.write_csv(rows, csv)
+    if chart:
+        experiments.chart(rows, chart, against)
+    return 0

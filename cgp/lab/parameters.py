@@ -1,0 +1,72 @@
+"""A model's parameters, from values or from text."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar, get_type_hints
+
+import attrs
+
+from cgp.lab.model import Model
+from cgp.support.errors import CGPError, suggestion, whole_number
+from cgp.support.text import quoted
+
+M = TypeVar("M", bound=Model)
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_RESERVED = ("x", "y", "time", "random")
+
+
+def pairs_in(assignments: Iterable[str]) -> dict[str, str]:
+    """Read "name=value" words."""
+    pairs = [assignment.partition("=") for assignment in assignments]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise CGPError(f"{quoted(name)} should look like name=value.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def changed(model: M, changes: Mapping[str, Any]) -> M:
+    """The model with other parameters, each brought to the type that it is declared with."""
+    current, hints = attrs.asdict(model, recurse=False), get_type_hints(type(model))
+    for name in changes.keys() - current.keys():
+        raise CGPError(
+            f"The model has no parameter {quoted(name)}.{suggestion(name, current)} It has {', '.join(current)}."
+        )
+    values = {}
+    for name, value in (current | dict(changes)).items():
+        if name in _RESERVED:
+            raise CGPError(f"A parameter cannot be called '{name}': cells read lab.{name}.")
+        try:
+            values[name] = _as_type(value, hints.get(name), name)
+        except (ValueError, KeyError, TypeError):
+            kind = getattr(hints[name], "__name__", "value")
+            raise CGPError(
+                f"The parameter {name} is a {kind}, which {quoted(str(value))} is not."
+            ) from None
+    try:
+        return attrs.evolve(model, **values)
+    except (ValueError, TypeError) as error:  # from the model's own validators
+        raise CGPError(f"The model refuses its parameters: {error.args[0]}") from None
+
+
+def _as_type(value: Any, kind: Any, name: str) -> Any:
+    if kind is bool:
+        return _TRUTHS[str(value).lower()]
+    if kind is int:
+        return whole_number(int(value) if isinstance(value, str) else value, name)
+    if kind is float:
+        return float(value)
+    if kind == frozenset[int]:
+        return frozenset(
+            map(int, re.findall(r"[^\s,{}]+", value) if isinstance(value, str) else value)
+        )
+    return value
+
+
+def plain(model: Model) -> dict[str, Any]:
+    """The parameters as JSON would hold them."""
+    values = attrs.asdict(model, recurse=False)
+    return {
+        name: sorted(value) if isinstance(value, frozenset) else value
+        for name, value in values.items()
+    }

@@ -1,11 +1,13 @@
 """`save` and `to_text`. They stand above `formats` because an apgcode takes a run to work out."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from cgp.core.pattern import Pattern
 from cgp.formats import life10x, macrocell, plaintext, rle
 from cgp.formats.draft import require
+from cgp.formats.reading import as_pattern
 from cgp.support.errors import FormatError, suggestion
 from cgp.support.files import PathLike, write_text
 from cgp.support.text import quoted
@@ -15,11 +17,12 @@ def _write_apgcode(pattern: Pattern) -> str:
     from cgp.analysis.info import info
 
     require(pattern, pattern.is_life, "An apgcode")
-    code = info(pattern).apgcode
+    _, _, width, height = pattern.bbox or (0, 0, 0, 0)
+    code = info(pattern, seconds=5).apgcode if width * height <= 1 << 20 else None
     if code is None:
         raise FormatError(
-            "Only a still life, an oscillator or a spaceship has an apgcode. RLE (.rle) can hold"
-            " any pattern."
+            "Only a still life, an oscillator or a spaceship has an apgcode, and none of over"
+            " 1024x1024 cells. RLE (.rle) and macrocell (.mc) can hold any pattern."
         )
     return f"{code}\n"
 
@@ -45,25 +48,28 @@ _EXTENSIONS = {
 
 def format_for(path: PathLike, format: str | None = None) -> str:
     """The format that is named, or else the one that the path's extension stands for."""
+    if not isinstance(path, str | os.PathLike):
+        raise FormatError(f"Expected a path to save to, not {type(path).__name__}.")
     extension = Path(str(path).lower().removesuffix(".gz")).suffix.removeprefix(".")
     name = (format or extension or "rle").lower()
     if name not in _EXTENSIONS:
         raise FormatError(
             f"Unknown pattern format {quoted(name)}.{suggestion(name, _EXTENSIONS)} The extensions"
             f" are .rle, .cells, .lif, .mc and .apg; the formats are {', '.join(WRITERS)}."
+            " For a picture, use `render`."
         )
     return _EXTENSIONS[name]
 
 
-def to_text(pattern: Pattern, format: str = "rle") -> str:
+def to_text(pattern: Pattern | str, format: str = "rle") -> str:
     """The pattern as "rle", "plaintext", "life105", "life106", "macrocell" or "apgcode".
 
     A format that would change how the pattern behaves is refused.
     """
-    return WRITERS[format_for("", format)](pattern)
+    return WRITERS[format_for("", format)](as_pattern(pattern))
 
 
-def save(pattern: Pattern, path: PathLike, format: str | None = None) -> None:
+def save(pattern: Pattern | str, path: PathLike, format: str | None = None) -> None:
     """Write the pattern in the format that the extension stands for, gzipped if it ends in
     ".gz". If anything fails, a file that was there stays as it was."""
     write_text(path, to_text(pattern, format_for(path, format)))

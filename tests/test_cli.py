@@ -94,6 +94,10 @@ def test_help(command, name):
         ("convert glider x.png", "Unknown pattern format"),
         ("render glider -o x.jpg", ".png, .gif or .svg"),
         ("info .", "Cannot read"),
+        ("run glider -g 1 --rule B0/S:T99999", "at most 2^30"),
+        ("run glider -g 1 --engine cells --rule R100,C0,M1,S1..5,B1..5,NM", "at most 7,000 inputs"),
+        ("lab conway --steps 1 --set densty=1", "Did you mean 'density'"),
+        ("lab conway --steps 1 --set width=x", "takes int"),
     ],
 )
 def test_a_users_error_is_one_line(command, line, message, tmp_path):

@@ -22,6 +22,8 @@ EXPECTED = {
     "levels.py": "level 3",
     "live_display.py": "border asleep",
     "pictures.py": "tiles.png",
+    "own_model.py": "The two runners agree: True",
+    "rule_30.py": "OO.OOOO",
     "planted_bug.py": "Replay it with",
     "regions.py": "from its checkpoint",
     "slow_task.py": "the same as with a clock: True",
@@ -58,6 +60,6 @@ def test_a_pages_code_and_links(page, tmp_path):
 
 def test_every_public_name_is_documented():
     reference = (ROOT / "notes/api.md").read_text()
-    for name in [*cgp.__all__, *cgp.testing.__all__, *cgp.view.__all__]:
+    for name in [*cgp.__all__, *cgp.testing.__all__, *cgp.view.__all__, *cgp.lab.__all__]:
         assert re.search(rf"`(\w+\.)*{name}\b", reference), name
     assert all(getattr(cgp, name) is not None for name in cgp.__all__)

@@ -85,6 +85,7 @@ def test_small_cases():
     assert str(cgp.run(cgp.parse("2o!", "B2/S"), 1)) == "OO\n..\nOO"
     assert str(cgp.run(cgp.parse("o!", "B1/SH"), 1)) == str(cgp.parse("2o$obo$b2o!"))
     assert cgp.to_text(cgp.run(cgp.parse("2A!", "/2/3"), 1)).endswith("2A$2B$2A!\n")
+    assert cgp.parse("!Rule: B36/S23\nOOO").rulestring == "B36/S23"
     assert cgp.parse("#r 23/36\no!").rulestring == "B36/S23"
     assert cells("#R -2 5\no!") == cells("#P -2 5\nx = 1, y = 1\no!") == {(-2, 5)}
     assert cells("O\n\nO") == {(0, 0), (0, 2)}
@@ -188,6 +189,7 @@ def test_apgcodes():
         ("#Life 1.06\n1 2\n3", "line 3"),
         ("  \n", "empty"),
         ("#C only", "only comments"),
+        ("##.\n..O", "line 1"),
         ("xs5_33", "should have 5 cells"),
         ("o\0!\0", "UTF-16"),
         ("[M2]\n*$\n4 2 0 0 0", "line 3: node 2 refers to node 2"),

@@ -149,6 +149,8 @@ def test_a_notebook_gets_a_picture():
         (lambda: Pattern.from_cells({(0, 0): 2}), "state 2"),
         (lambda: Pattern.from_cells([(0.5, 0)]), "whole number"),
         (lambda: Pattern.from_cells([1, 2]), "pair"),
+        (lambda: Pattern().rotate(90), "give 1, not 90"),
+        (lambda: Pattern() | "block", "Expected a Pattern"),
         (lambda: Pattern.from_array([[0, 256]]), "0 to 255"),
         (lambda: Pattern.from_array([[0.5]]), "whole numbers"),
         (lambda: Pattern.from_array([1, 0]), "2 dimensions"),

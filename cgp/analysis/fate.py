@@ -20,6 +20,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.topology import Cell
 from cgp.engines.registry import Choice
 from cgp.engines.running import Progress
+from cgp.support.errors import number_within
 
 GENERATIONS = 60_000
 SECONDS = 20.0
@@ -50,7 +51,7 @@ def fate_of(
 ) -> Fate:
     """Follow a pattern for at most `limit` generations and about so many seconds."""
     past = _Past(start, choice)
-    deadline = perf_counter() + seconds
+    deadline = perf_counter() + number_within(seconds, "The time limit", 0)
     reference, since, next_look = start, 0, 32
     with closing(choice.start(start)) as engine:
         for age in range(1, limit + 1):

@@ -31,7 +31,7 @@ def census(
     total = sum(each.count for each in found.objects)
     print(
         f"Settles at generation {found.settles_at:,} into {found.population:,} cells,"
-        f" in {total:,} objects."
+        f" in {total:,} object{'s' * (total != 1)}."
     )
     width = max((len(each.name or "") for each in found.objects), default=0)
     for each in found.objects:

@@ -130,7 +130,7 @@ class Pattern:
 
     def __getitem__(self, cell: Cell) -> int:
         """The state of one cell: `pattern[x, y]`."""
-        return int(self.to_array((*cell, 1, 1))[0, 0])
+        return int(self.to_array((*cell_of(cell), 1, 1))[0, 0])
 
     def __contains__(self, cell: Cell) -> bool:
         return self[cell] != 0
@@ -150,6 +150,7 @@ class Pattern:
         At zoom 0 it holds states. Above that, each element holds the share (0 to 1) of a square
         of 2^zoom cells each way that is not dead.
         """
+        zoom = whole_number(zoom, "The zoom", 0)
         return raster.densities(self.tree, box_of(box), zoom) if zoom else self.to_array(box)
 
     def with_rule(self, rule: Rule | str) -> Self:
@@ -189,7 +190,11 @@ class Pattern:
     def rotate(self, quarter_turns: int = 1) -> Self:
         """Turn clockwise. The corner of the bounding box stays where it is."""
         tree = self.tree
-        for _ in range(whole_number(quarter_turns, "The number of quarter turns") % 4):
+        if abs(whole_number(quarter_turns, "The number of quarter turns")) in (90, 180, 270):
+            raise CGPError(
+                f"`rotate` counts quarter turns: give {quarter_turns // 90}, not {quarter_turns}."
+            )
+        for _ in range(int(quarter_turns) % 4):
             tree = algebra.transposed(algebra.flipped(tree))
         return self._in_place(tree)
 
@@ -214,15 +219,22 @@ class Pattern:
 
     def union(self, other: "Pattern") -> Self:
         """The cells of both (also `|`). Where they meet, the other's state wins."""
-        return self.with_tree(algebra.merged(self.tree, other.tree, algebra.overlay))
+        return self._merged(other, algebra.overlay)
 
     def difference(self, other: "Pattern") -> Self:
         """The cells that the other does not have (also `-`)."""
-        return self.with_tree(algebra.merged(self.tree, other.tree, algebra.without))
+        return self._merged(other, algebra.without)
 
     def intersection(self, other: "Pattern") -> Self:
         """The cells that the other has too (also `&`)."""
-        return self.with_tree(algebra.merged(self.tree, other.tree, algebra.within))
+        return self._merged(other, algebra.within)
+
+    def _merged(self, other: "Pattern", merge: algebra.Merge) -> Self:
+        if not isinstance(other, Pattern):
+            raise CGPError(
+                f"Expected a Pattern, such as `load` returns, not {type(other).__name__}."
+            )
+        return self.with_tree(algebra.merged(self.tree, other.tree, merge))
 
     __or__, __sub__, __and__ = union, difference, intersection
 
@@ -313,7 +325,7 @@ def _states_of(values: ArrayLike) -> States:
 
 def box_of(box: tuple[int, int, int, int]) -> Box:
     """Check that something is (x, y, width, height)."""
-    if len(box) != 4:
+    if not hasattr(box, "__len__") or len(box) != 4:
         raise CGPError(f"A box is (x, y, width, height), not {box!r}.")
     width, height = whole_number(box[2], "A width", 0), whole_number(box[3], "A height", 0)
     return Box(*cell_of(box[:2]), width, height)

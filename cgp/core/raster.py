@@ -43,9 +43,14 @@ def integers(values: list[int]) -> Integers:
 
 def from_points(points: Points) -> Quadtree:
     """The tree of these cells. A place may come twice only with the same state."""
+    return from_words([words_of(points)])
+
+
+def words_of(points: Points) -> Words:
+    """A word for each cell."""
     xs, ys, states, x, y = points
     bits = np.uint32(1) << (xs & (SIDE - 1)).astype(np.uint32)
-    return from_words([Words(xs >> SIDE_BITS, ys, in_planes(bits, states), x, y)])
+    return Words(xs >> SIDE_BITS, ys, in_planes(bits, states), x, y)
 
 
 def in_planes(bits: Leaves, states: States) -> Leaves:

@@ -9,7 +9,7 @@ from cgp.core import raster
 from cgp.core.leaves import SIDE, States
 from cgp.core.quadtree import MAX_BLOCKS, Quadtree
 from cgp.core.topology import Box
-from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.errors import LimitError, number_within, whole_number
 
 _WIDEST = 1 << 22
 
@@ -28,8 +28,7 @@ class Soup:
     def __attrs_post_init__(self) -> None:
         for name, least in (("width", 1), ("height", 1), ("seed", 0)):
             object.__setattr__(self, name, whole_number(getattr(self, name), f"The {name}", least))
-        if not 0 <= self.density <= 1:
-            raise CGPError(f"The density must be from 0 to 1, not {self.density}.")
+        number_within(self.density, "The density", 0, 1)
 
     @property
     def box(self) -> Box:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.support.errors import EngineError
+from cgp.support.errors import EngineError, LimitError
 from cgp.support.pacing import SLICE_SECONDS
 
 if TYPE_CHECKING:
@@ -104,3 +104,8 @@ def check_runnable(pattern: Pattern) -> None:
             f" would fill up in one generation. Bound it: '{pattern.rule}:T256,256' is a torus,"
             f" and '{pattern.rule}:P256,256' has a dead border."
         )
+    if (
+        pattern.rule.births_from_nothing
+        and pattern.topology.width * pattern.topology.height > 1 << 30
+    ):
+        raise LimitError("Birth on 0 fills the whole grid, which can then have at most 2^30 cells.")

@@ -1,7 +1,5 @@
 """A `World` for blocking code, which makes an engine with tasks look like any other."""
 
-
-
 from cgp.core.pattern import Pattern
 from cgp.engines.base import Engine
 from cgp.engines.registry import Choice

@@ -19,12 +19,14 @@ from cgp.engines.registry import Choice
 from cgp.network.clockless import server_kind
 from cgp.network.monitor import Monitor
 from cgp.network.settings import Settings
+from cgp.support.errors import LimitError
 from cgp.support.options import options_of
 
 T = TypeVar("T")
 
 # A task's memory grows with its ports, so wide neighbourhoods get fewer tasks.
 _PORTS_A_TASK = 24
+_MOST_PORTS = 7000
 
 
 class NetworkDriver:
@@ -41,6 +43,11 @@ class NetworkDriver:
         self.start = pattern
         self.layout: Cells = choice.kind(pattern, **options)
         if self.layout.ports > _PORTS_A_TASK:
+            if self.layout.ports > _MOST_PORTS:
+                raise LimitError(
+                    f"A task has at most {_MOST_PORTS:,} inputs, and this needs"
+                    f" {self.layout.ports:,}. {self.layout.advice}"
+                )
             fewer = settings.max_tasks * _PORTS_A_TASK // self.layout.ports
             settings = evolve(settings, max_tasks=max(fewer, 1))
         self.server = server_kind(settings.lead)(

@@ -77,7 +77,7 @@ def choose(engine: EngineName, **options: Any) -> Choice:
     """Look up an engine: a name, "file.py:Class", or a class. Options that are None are unset."""
     options = {name: value for name, value in options.items() if value is not None}
     if not isinstance(engine, str):
-        choice = Choice(engine.__name__, engine, options)
+        choice = Choice(getattr(engine, "__name__", repr(engine)), engine, options)
     elif engine == "tiles" and options.get("level") == 0:
         del options["level"]
         choice = Choice(engine, choose("cells").kind, options)

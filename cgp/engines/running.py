@@ -10,7 +10,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.soup import Soup
 from cgp.engines.registry import EngineName, choose
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import EngineError, whole_number
+from cgp.support.errors import EngineError, check_callable, number_within, whole_number
 from cgp.support.files import PathLike
 from cgp.support.pacing import collector_paused
 
@@ -50,7 +50,7 @@ def run(
         generations: How many more generations.
         engine: A name, "file.py:Class", or an `Engine` class. The default is "auto", unless an
             option belongs to one engine, as `level` does to "tiles".
-        options: As for `open_world`; and `progress`, which is called between slices with the
+        options: As for `open_world`; `rule`; `progress`, which is called between slices with the
             number of generations done; and `checkpoint`, a ".rle" or ".mc" file that is saved
             every `checkpoint_seconds`, and from which the same call resumes.
     """
@@ -73,7 +73,10 @@ def run_reporting(
     With a `soup`, as from `Pattern.blank_for`, its cells take the place of the pattern's. The
     `regions` engine makes them on its workers.
     """
+    check_callable(progress, "progress")
     start = as_pattern(pattern)
+    if rule := options.pop("rule", None):
+        start = start.with_rule(rule)
     end = start.generation + whole_number(generations, "The number of generations", 0)
     engine = engine or default_engine(options)
     trace = options.pop("trace", None)
@@ -86,7 +89,13 @@ def run_reporting(
     if checkpoint:
         from cgp.engines.checkpoint import Checkpoint
 
-        saver = Checkpoint(checkpoint, start, soup, end, checkpoint_seconds)
+        saver = Checkpoint(
+            checkpoint,
+            start,
+            soup,
+            end,
+            number_within(checkpoint_seconds, "The checkpoint's interval", 0),
+        )
         first = saver.resume()
     if soup and not first:
         if "soup" in choice.option_names:

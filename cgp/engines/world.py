@@ -171,7 +171,9 @@ class World(Host):
         async with self._turn():
             with suppress(CGPError):  # a new start is the way out of a failure
                 await self._driver.finish_generation()
-            await self._install(change(await self._driver.snapshot()), choice or self._choice)
+            await self._install(
+                as_pattern(change(await self._driver.snapshot())), choice or self._choice
+            )
             await self._publish(lambda _: True)
 
     def generations(self, every: int = 1, buffer: int = 64) -> Subscription:

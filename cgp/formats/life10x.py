@@ -33,11 +33,6 @@ def _pair(text: str, number: int) -> tuple[int, int]:
     return number_at(number, match[1]), number_at(number, match[2])
 
 
-def _place(draft: Draft, xs: leaves.Integers, ys: leaves.Integers) -> None:
-    draft.tree = raster.from_points(raster.Points(xs, ys, np.ones(len(xs), np.uint8)))
-    draft.placed = True
-
-
 def read_105(text: str, draft: Draft) -> None:
     """Fill in the draft from the text of a Life 1.05 file."""
     rows, lefts, ys = [], [], []
@@ -53,22 +48,24 @@ def read_105(text: str, draft: Draft) -> None:
             lefts.append(x)
             ys.append(y)
             y += 1
-    xs, which = pictures.live_cells(rows)
-    _place(draft, raster.integers(lefts)[which] + xs, raster.integers(ys)[which])
+    draft.tree = pictures.tree_of(rows, raster.integers(lefts), raster.integers(ys))
+    draft.placed = True
 
 
 def read_106(text: str, draft: Draft) -> None:
     """Fill in the draft from the text of a Life 1.06 file."""
+    if text.count("\n") > MAX_CELLS + 1000:
+        raise LimitError(f"Life 1.06 files are read up to {MAX_CELLS:,} cells.")
     numbers: list[int] = []
     for number, match in numbered_lines(text.rstrip().rstrip("\x1a")):
         if match[0].startswith("#"):
             _read_hash_line(match[0], number, draft)
-        elif len(numbers) == 2 * MAX_CELLS:
-            raise LimitError(f"Life 1.06 files are read up to {MAX_CELLS:,} cells.")
         else:
             numbers += _pair(match[0], number)
     coordinates = raster.integers(numbers)
-    _place(draft, coordinates[::2], coordinates[1::2])
+    alive = np.ones(len(numbers) // 2, np.uint8)
+    draft.tree = raster.from_points(raster.Points(coordinates[::2], coordinates[1::2], alive))
+    draft.placed = True
 
 
 def _check_size(pattern: Pattern) -> None:

@@ -1,19 +1,27 @@
 """Rows of dots and marks, as in plaintext and Life 1.05."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
+from cgp.core import raster
 from cgp.core.leaves import Integers, States
+from cgp.core.quadtree import Quadtree
+from cgp.core.raster import Words
 from cgp.formats.draft import error_at
 from cgp.support.text import quoted
 
 _STRAY = re.compile(r"[^.Oo*Xx]")
+_PIECE = 1 << 21  # characters that are turned into cells at a time
+_LONGEST_ROW = 1 << 22
 
 
 def check_row(row: str, line: int) -> str:
     """The row without its spaces."""
     row = "".join(row.split())
+    if len(row) > _LONGEST_ROW:
+        raise error_at(line, f"a row has at most {_LONGEST_ROW:,} cells.")
     if stray := _STRAY.search(row):
         raise error_at(
             line, f"{quoted(stray[0])} cannot be in a row of cells: '.' is dead, 'O' or '*' alive."
@@ -21,13 +29,21 @@ def check_row(row: str, line: int) -> str:
     return row
 
 
-def live_cells(rows: list[str]) -> tuple[Integers, Integers]:
-    """The place in its row, and the row's index, of each live cell."""
+def tree_of(rows: list[str], lefts: Integers, ys: Integers) -> Quadtree:
+    """The cells of checked rows that start at these places."""
     lengths = np.array([len(row) for row in rows], np.int64)
-    ends = np.cumsum(lengths)
-    live = np.flatnonzero(np.frombuffer("".join(rows).encode(), np.uint8) != ord("."))
-    which = np.searchsorted(ends, live, side="right")
-    return live - (ends - lengths)[which], which
+    edges = np.searchsorted(np.cumsum(lengths), np.arange(_PIECE, lengths.sum(), _PIECE)).tolist()
+
+    def words(first: int, end: int) -> Words:
+        ends = np.cumsum(lengths[first:end])
+        live = np.flatnonzero(
+            np.frombuffer("".join(rows[first:end]).encode(), np.uint8) != ord(".")
+        )
+        which = np.searchsorted(ends, live, side="right")
+        xs = lefts[first:end][which] + (live - (ends - lengths[first:end])[which])
+        return raster.words_of(raster.Points(xs, ys[first:end][which], np.ones(len(xs), np.uint8)))
+
+    return raster.from_words(words(*piece) for piece in pairwise([0, *edges, len(rows)]))
 
 
 def draw(states: States, mark: str) -> list[str]:

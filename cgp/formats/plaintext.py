@@ -1,16 +1,19 @@
 """Plaintext (.cells): a picture of a Life pattern, after comments that start with "!"."""
 
+import re
 from textwrap import dedent
 
 import numpy as np
 
-from cgp.core import raster
 from cgp.core.pattern import Pattern
 from cgp.formats import pictures
 from cgp.formats.draft import Draft, comment_lines, require
 from cgp.support.errors import LimitError
 
 MAX_AREA = 1 << 27
+
+_DRAWN_IN_HASHES = re.compile(r"#+\.[#.]*")  # refused as a row, not lost as a comment
+_RULE = re.compile(r"[!#]\s*rule\s*[:=]\s*(\S*[/\d]\S*)", re.IGNORECASE)
 
 
 def read(text: str, draft: Draft) -> None:
@@ -19,7 +22,9 @@ def read(text: str, draft: Draft) -> None:
     started = False
     for number, line in enumerate(text.rstrip().rstrip("\x1a").split("\n"), 1):
         stripped = line.strip()
-        if stripped.startswith(("!", "#")):
+        if stripped.startswith(("!", "#")) and not _DRAWN_IN_HASHES.fullmatch(stripped):
+            if rule := _RULE.fullmatch(stripped):
+                draft.rulestring, draft.rule_line = rule[1], number
             draft.note_labelled(stripped[1:])
             if not started:
                 lines.clear()  # a blank line among the first comments is no row
@@ -30,8 +35,7 @@ def read(text: str, draft: Draft) -> None:
     if "." not in picture:  # then spaces stand for dead cells
         picture = dedent(picture.expandtabs()).replace(" ", ".")
     rows = list(map(pictures.check_row, picture.split("\n"), lines))
-    xs, ys = pictures.live_cells(rows)
-    draft.tree = raster.from_points(raster.Points(xs, ys, np.ones(len(xs), np.uint8)))
+    draft.tree = pictures.tree_of(rows, np.zeros(len(rows), np.int64), np.arange(len(rows)))
     draft.size = max(map(len, rows), default=0), len(rows)
 
 

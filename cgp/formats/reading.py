@@ -13,9 +13,11 @@ from cgp.core.soup import Soup
 from cgp.formats import apgcode, life10x, macrocell, plaintext, rle
 from cgp.formats.builtin import BUILT_IN, built_in_name
 from cgp.formats.draft import Draft
-from cgp.support.errors import CGPError, FormatError, suggestion
+from cgp.support.errors import CGPError, FormatError, LimitError, suggestion
 from cgp.support.files import PathLike, read_text
 from cgp.support.text import quoted
+
+MAX_LINES = 1 << 24
 
 _SOUP = re.compile(r"soup:(\d{1,9})(?:x(\d{1,9}))?", re.IGNORECASE | re.ASCII)
 _LINE_OF_CELLS = re.compile(r"^[^\S\n]*([^\s#!].*)", re.MULTILINE)
@@ -32,6 +34,8 @@ def parse(text: str, rule: Rule | str | None = None) -> Pattern:
     text = text.removeprefix("\ufeff").replace("\xa0", " ")  # as web pages give spaces
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise LimitError(f"It has more than {MAX_LINES:,} lines, which is the limit.")
     draft = Draft(override=rule)
     _reader_for(text)(text, draft)
     return draft.finish()

@@ -10,10 +10,10 @@ import numpy as np
 
 from cgp.core.topology import Cell as Offset
 from cgp.lab import model
-from cgp.lab.model import Rows
+from cgp.lab.model import NotCompilable, Rows
 from cgp.lab.partners import NO_ONE, proposer
 from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema
-from cgp.lab.translate import NotCompilable, translate
+from cgp.lab.translate import translate
 from cgp.support import hashing
 
 _METHODS = {
@@ -58,14 +58,10 @@ def _by_kind(schema: Schema, name: str, sets: set[str]) -> Any:
     for kind, each in enumerate(schema.classes):
         fields = {field: schema.types[field] for field in schema.own_fields[kind]}
         try:
-            method = translate(getattr(each, name), fields, sets, _HELPERS)
+            method, allocates = translate(getattr(each, name), fields, sets, _HELPERS)
         except NotCompilable as reason:
             raise NotCompilable(f"in {each.__name__}.{name}, {reason}") from None
-        namespace[f"method{kind}"] = _jit(
-            method,
-            counted="append"
-            in repr([c.co_names for c in method.__code__.co_consts if hasattr(c, "co_names")]),
-        )
+        namespace[f"method{kind}"] = _jit(method, counted=allocates)
         call = f"method{kind}({_METHODS[name]})"
         test = f"cell.kind == {kind}" if kind < len(schema.classes) - 1 else "True"
         lines.append(
@@ -188,7 +184,7 @@ _freeze = _jit(_freeze)
 
 
 class CompiledRunner:
-    """Raises `NotCompilable` from `run`, before changing anything, if the model does not compile."""
+    """Raises `NotCompilable` from `run` if the model does not compile."""
 
     name = "compiled"
 
@@ -203,7 +199,7 @@ class CompiledRunner:
     def run(
         self, phases: list[Phase], first: int, cycles: int, cells: Rows, values: dict[str, Any]
     ) -> None:
-        """Take the cells, in place, through some phases from the `first` of a cycle, so many times."""
+        """Run some phases, from the `first` of a cycle on, so many times, in place."""
         sets = {
             name
             for name, value in values.items()

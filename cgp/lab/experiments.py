@@ -83,7 +83,7 @@ def csv_of(rows: Table) -> str:
         )
 
     names, text = list(dict.fromkeys(name for row in rows for name in row)), io.StringIO()
-    lines = [names, *([row.get(name) for name in names] for row in rows)]
+    lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
     csv.writer(text, lineterminator="\n").writerows([map(as_text, line) for line in lines])
     return text.getvalue()
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from random import Random
 from time import perf_counter
 from typing import Any, Self
@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from cgp.lab import storage
-from cgp.lab.model import Cell, Model, Rows
+from cgp.lab.model import Cell, Model, NotCompilable, Rows
 from cgp.lab.parameters import changed
 from cgp.lab.schema import Phase, offsets_of, schema_of
 from cgp.lab.tasks import TaskRunner, blame
@@ -60,6 +60,7 @@ class Grid:
         self._runner: Any = None
         self._subscribers: list[Callable[[Phase], object]] = []
         self._cycles_a_slice = 1
+        self._backup = np.zeros((0, 0), np.uint8)
         offsets_of(model)
         if cells is None:
             self.populate(seed)
@@ -85,7 +86,12 @@ class Grid:
 
     @property
     def cells(self) -> Rows:
-        """A read-only view of the cells: `grid.cells.alive[y, x]`."""
+        """A copy of the cells: `grid.cells.alive[y, x]`."""
+        return self._copy().view(np.recarray)
+
+    @property
+    def view(self) -> Rows:
+        """The same without copying. It is read-only, and stepping changes it."""
         view = self._cells.view(np.recarray)
         view.flags.writeable = False
         return view
@@ -100,7 +106,7 @@ class Grid:
         with _users_code("in `measure`"):
             return {
                 name: np.asarray(value).item()
-                for name, value in self.model.measure(self.cells).items()
+                for name, value in self.model.measure(self.view).items()
             }
 
     def subscribe(
@@ -162,7 +168,7 @@ class Grid:
             self._look()
 
     def restore(self, time: int, cells: Rows) -> None:
-        """Go back to a time, given a copy of `cells` as they were then."""
+        """Go back to a time, given `cells` as they were then."""
         self._cells, self.time = np.array(cells, self._schema.dtype), time
 
     def _table(self, cells: Iterable[Cell]) -> Rows:
@@ -198,19 +204,32 @@ class Grid:
         phases, values = self._schema.phases(self.model), self._values()
         shares = type(self.model).share is not Model.share
         if self.runner == "compiled" and not (self._subscribers or shares):
-            cycles, began, cells = min(cycles, self._cycles_a_slice), perf_counter(), self._copy()
-            with suppress(Exception):  # then the slow way below finds what went wrong, and where
-                self._started().run(phases, 0, cycles, cells, values)
-                pace = cycles * SLICE_SECONDS / (perf_counter() - began)
-                self._cells, self.time = cells, self.time + cycles
-                self._cycles_a_slice = int(min(pace, 8 * self._cycles_a_slice)) + 1
+            cycles = min(cycles, self._cycles_a_slice)
+            if self._run_at_once(phases, cycles, values):
                 return cycles
-            if cycles > 1:
+            if cycles > 1:  # close in on the cycle that fails; then the slow way says where
                 self._cycles_a_slice = 1
                 return 0
         self._run(phases, 0, values)
         self.time += 1
         return 1
+
+    def _run_at_once(self, phases: list[Phase], cycles: int, values: dict[str, Any]) -> bool:
+        """Whole cycles in compiled code. If that fails, the cells are as they were."""
+        began, octets = perf_counter(), self._cells.view(np.uint8)
+        if self._backup.shape != octets.shape:
+            self._backup = np.empty_like(octets)
+        self._backup[:] = octets
+        try:
+            self._started().run(phases, 0, cycles, self._cells, values)
+        except BaseException as error:
+            octets[:] = self._backup
+            if not isinstance(error, Exception):
+                raise
+            return False
+        self.time += cycles
+        self._cycles_a_slice = int(min(SLICE_SECONDS / (perf_counter() - began), 8) * cycles) + 1
+        return True
 
     def _copy(self) -> Rows:
         return self._cells.view(np.uint8).copy().view(self._schema.dtype)  # far faster as bytes
@@ -224,7 +243,7 @@ class Grid:
         with _users_code("in `share`"):
             shared = {
                 name: np.asarray(value).item()
-                for name, value in self.model.share(self.cells).items()
+                for name, value in self.model.share(self.view).items()
             }
         parameters = attrs.asdict(self.model, recurse=False)
         return parameters | shared | {"time": self.time, "seed_": fingerprint(self.seed), "key_": 0}
@@ -251,7 +270,7 @@ class Grid:
             if self.runner == "tasks":
                 raise
             self.close()
-            not_compilable = type(error).__name__ == "NotCompilable"
+            not_compilable = isinstance(error, NotCompilable)
             self.why_not_compiled = (
                 str(error)
                 if not_compilable

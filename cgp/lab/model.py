@@ -17,6 +17,10 @@ class ModelError(CGPError):
     """A model's own code has failed."""
 
 
+class NotCompilable(Exception):
+    """Says why a model has to run as tasks."""
+
+
 def draw(lab: Any) -> float:
     """The next random number of one cell in one phase. Both runners use this very function."""
     lab.draws_ += 1

@@ -30,7 +30,8 @@ def changed(model: M, changes: Mapping[str, Any]) -> M:
     current, hints = attrs.asdict(model, recurse=False), get_type_hints(type(model))
     for name in changes.keys() - current.keys():
         raise CGPError(
-            f"The model has no parameter {quoted(name)}.{suggestion(name, current)} It has {', '.join(current)}."
+            f"The model has no parameter {quoted(name)}.{suggestion(name, current)} It has"
+            f" {', '.join(current)}."
         )
     values = {}
     for name, value in (current | dict(changes)).items():
@@ -41,7 +42,7 @@ def changed(model: M, changes: Mapping[str, Any]) -> M:
         except (ValueError, KeyError, TypeError):
             kind = getattr(hints[name], "__name__", "value")
             raise CGPError(
-                f"The parameter {name} is a {kind}, which {quoted(str(value))} is not."
+                f"The parameter {name} takes {kind} values, not {quoted(str(value))}."
             ) from None
     try:
         return attrs.evolve(model, **values)

@@ -38,7 +38,7 @@ class LabScene(Scene):
         self._busy = asyncio.Lock()
         self._series: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=panels.WIDTH - 2))
         self._recorded = -1
-        self._start = grid.time, grid.cells.copy()
+        self._start = grid.time, grid.cells
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -67,7 +67,7 @@ class LabScene(Scene):
 
     async def _edit(self, change: Callable[[], object], unsaved: bool = True) -> None:
         await self._on_a_thread(change)
-        self._start, self.unsaved = (self.grid.time, self.grid.cells.copy()), unsaved
+        self._start, self.unsaved = (self.grid.time, self.grid.cells), unsaved
         self._recorded = -1
 
     def actions(self) -> list[Action]:
@@ -146,7 +146,7 @@ class LabScene(Scene):
             if 0 <= y < model.height
         ]
         looks: dict[Any, tuple[int, str]] = {}
-        labels, cells = [], np.asarray(self.grid.cells)
+        labels, cells = [], np.asarray(self.grid.view)
         for j, y in ys:
             for (i, x), row in zip(xs, cells[y, [x for _, x in xs]].tolist(), strict=True):
                 shown[j, i], label = looks.get(row) or looks.setdefault(row, self._look_of(x, y))

@@ -1,6 +1,7 @@
 """What both runners need to know of a model, checked once."""
 
 from collections import namedtuple
+from collections.abc import Callable
 from functools import cache
 from math import isnan
 from typing import Any, Literal, get_type_hints
@@ -20,7 +21,7 @@ MAX_CELLS = 1 << 24
 MAX_RADIUS = 50
 
 _TYPES: dict[type, Any] = {float: np.float64, int: np.int64, bool: np.bool_}
-_SHAPES = {
+_SHAPES: dict[str, Callable[[int, int, int], bool]] = {
     "square": lambda x, y, reach: True,
     "diamond": lambda x, y, reach: abs(x) + abs(y) <= reach,
     "disc": lambda x, y, reach: x * x + y * y <= reach * reach,
@@ -38,7 +39,8 @@ class Schema:
             for each in classes
         ):
             raise CGPError(
-                "A model's `cell_classes` is a tuple of subclasses of cgp.lab.Cell, each decorated with attrs.define."
+                "A model's `cell_classes` is a tuple of subclasses of cgp.lab.Cell, each"
+                " decorated with attrs.define."
             )
         self.classes = classes
         self.own_fields = [list(attrs.fields_dict(each)) for each in classes]  # type: ignore[arg-type]
@@ -49,7 +51,8 @@ class Schema:
                 kind = hints.get(name)
                 if kind not in _TYPES or self.types.setdefault(name, kind) is not kind:
                     raise CGPError(
-                        f"{each.__name__}.{name} must be an int, a float or a bool, and the same in every class."
+                        f"{each.__name__}.{name} must be an int, a float or a bool, and the same"
+                        " in every class."
                     )
                 if name == "kind" or name.startswith("_"):
                     raise CGPError(f"A cell's field cannot be called '{name}'.")
@@ -64,7 +67,7 @@ class Schema:
 
     def cell_of(self, row: Any) -> Cell:
         """An instance of the user's class, from a `row`."""
-        cell = object.__new__(self.classes[row.kind])
+        cell: Cell = object.__new__(self.classes[row.kind])
         for name in self.own_fields[row.kind]:
             object.__setattr__(cell, name, getattr(row, name))
         return cell
@@ -94,7 +97,7 @@ class Schema:
         return acting + looking * model.looks
 
 
-schema_of = cache(Schema)
+schema_of: Callable[[tuple[type[Cell], ...]], Schema] = cache(Schema)
 
 
 def offsets_of(model: Model) -> list[Offset]:

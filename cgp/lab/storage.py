@@ -36,7 +36,8 @@ def load(path: PathLike, kind: type[Model]) -> tuple[Model, int, int, Rows]:
             raise FormatError(f"{name} is not in version {VERSION} of the {FORMAT} format.")
         if saved["model"] != kind.__name__ or set(saved["cells"]) != set(schema.row._fields):
             raise FormatError(
-                f"{name} holds a grid of {quoted(str(saved['model']))} with other fields, or not of {kind.__name__}."
+                f"{name} holds a grid of {quoted(str(saved['model']))} with other fields, or not"
+                f" of {kind.__name__}."
             )
         model = changed(kind(), saved["parameters"])
         columns = {

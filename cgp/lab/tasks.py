@@ -59,7 +59,8 @@ class TaskRunner:
         height, width = shape
         if width * height * len(offsets) > MAX_LINKS:
             raise LimitError(
-                f"As tasks, cells times neighbours can be at most {MAX_LINKS:,}. Use a smaller grid."
+                f"As tasks, cells times neighbours can be at most {MAX_LINKS:,}. Use a smaller"
+                " grid."
             )
         self._schema, self._offsets, self._shape = schema, offsets, shape
         self._propose = proposer(self._acceptable, draw)

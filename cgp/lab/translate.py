@@ -15,6 +15,8 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic, overload
 
+from cgp.lab.model import NotCompilable
+
 _CHECKED = {
     ast.Add: "_add",
     ast.Sub: "_sub",
@@ -22,10 +24,6 @@ _CHECKED = {
     ast.Pow: "_pow",
     ast.LShift: "_lshift",
 }
-
-
-class NotCompilable(Exception):
-    """Says why."""
 
 
 def _checked(name: str) -> Callable[[Any, Any], Any]:
@@ -249,9 +247,9 @@ class _Translator(ast.NodeTransformer):
 
 def translate(
     method: Callable[..., Any], fields: dict[str, type], sets: set[str], helpers: dict[str, Any]
-) -> Callable[..., Any]:
+) -> tuple[Callable[..., Any], bool]:
     """The method as a plain function for numba. In place of the neighbours, it takes the padded
-    grid, the cell's index there, and the offsets."""
+    grid, the cell's index there, and the offsets. Also whether it makes any list."""
     try:
         (function,) = ast.parse(dedent(inspect.getsource(method))).body
     except (OSError, TypeError, SyntaxError):
@@ -275,5 +273,5 @@ def translate(
         method.__globals__ | dict(inspect.getclosurevars(method).nonlocals) | OPERATIONS | helpers
     )
     exec(ast.unparse(ast.fix_missing_locations(function)), namespace)
-    translated: Callable[..., Any] = namespace[function.name]
-    return translated
+    makes_lists = any(isinstance(node, ast.List | ast.ListComp) for node in ast.walk(function))
+    return namespace[function.name], makes_lists

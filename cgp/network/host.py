@@ -14,7 +14,7 @@ from cgp.network.procedure import Address, State, Word
 from cgp.network.protocols import Phase
 from cgp.network.server import Server
 from cgp.support.bridge import Bridge, open_bridge
-from cgp.support.errors import CGPError, ClosedError
+from cgp.support.errors import CGPError, ClosedError, check_callable
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -99,6 +99,7 @@ class Host:
                 async with self._lock:
                     await self._stop()
 
+        check_callable(trace, "trace")
         if trace:
             self.monitor.followers.append(trace)
         async with open_bridge() as self.bridge:

@@ -9,6 +9,8 @@ from cgp.network.wiring import Wiring
 
 Link = tuple["Node", int]
 
+_MOST_NODES_A_TASK = 9
+
 
 class Node:
     """All that a task needs, kept outside it so that a new task can take its place."""
@@ -54,8 +56,13 @@ class Directory:
     """The nodes by address. A node exists while it has a task or a link leads to it."""
 
     def __init__(
-        self, procedure_at: Callable[[Address], CGP], wiring: Wiring, clock: Clock
+        self,
+        procedure_at: Callable[[Address], CGP],
+        wiring: Wiring,
+        clock: Clock,
+        check_room: Callable[[int], None],
     ) -> None:
+        self._check_room = check_room
         self.nodes: dict[Address, Node] = {}
         self._procedure_at = procedure_at
         self.wiring = wiring
@@ -75,6 +82,8 @@ class Directory:
     def connect(self, node: Node) -> list[Link]:
         """Hand a node its listeners' mailboxes, so that its messages need no look-up."""
         if node.links is None:
+            # Mailboxes come before their tasks, and could fill the memory first.
+            self._check_room(len(self.nodes) // _MOST_NODES_A_TASK)
             find, create = self.nodes.get, self._create
             node.links = [
                 (find(address) or create(address), port)

@@ -31,7 +31,7 @@ from cgp.support.pacing import collector_paused, within_slice
 class Server:
     """Takes one command at a time; a `Host` makes its clients queue."""
 
-    post_kind = Post
+    post_kind: type[Post] = Post
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Server:
         advice: str = "Raise max_tasks if there is memory for it.",
     ) -> None:
         self.clock = Clock(tick, settings.seed, shared)
-        self.directory = Directory(procedure_at, wiring, self.clock)
+        self.directory = Directory(procedure_at, wiring, self.clock, self.check_room)
         chaos = Chaos(settings.chaos) if settings.chaos else None
         self._post = self.post_kind(self.directory, monitor, settings.intercept, chaos)
         self.protocol = PROTOCOLS[settings.protocol](self.directory, self._post)

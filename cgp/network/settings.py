@@ -7,7 +7,7 @@ from attrs import frozen
 from cgp.network.faults import Interceptor
 from cgp.network.procedure import Address
 from cgp.network.protocols import PROTOCOLS
-from cgp.support.errors import CGPError, suggestion, whole_number
+from cgp.support.errors import CGPError, check_callable, number_within, suggestion, whole_number
 
 MAX_TASKS = 2_000_000
 
@@ -44,8 +44,9 @@ class Settings:
                 f"Unknown protocol {self.protocol!r}.{suggestion(str(self.protocol), PROTOCOLS)}"
                 f" The protocols are {' and '.join(map(repr, PROTOCOLS))}."
             )
-        if not 0 <= self.chaos <= 1:
-            raise CGPError(f"The chaos rate must be from 0 to 1, not {self.chaos}.")
+        number_within(self.chaos, "The chaos rate", 0, 1)
+        check_callable(self.intercept, "intercept")
+        check_callable(self.delay, "delay")
         whole_number(self.linger, "linger", 0)
         whole_number(self.max_tasks, "max_tasks", 1)
         if self.lead is not None:

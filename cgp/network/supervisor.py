@@ -18,7 +18,7 @@ from cgp.network.post import Post
 from cgp.network.settings import Settings
 from cgp.network.sleep import AWAKE, KILLED, asleep
 from cgp.network.task import LEAVE, live, rouse
-from cgp.support.errors import TaskError
+from cgp.support.errors import LimitError, TaskError
 
 # Whatever else runs in the loop gets a turn after this many tasks.
 BATCH = 1000
@@ -121,7 +121,7 @@ class Supervisor:
             node.order = 0
             self.reported()
             return
-        if not isinstance(error, Exception):
+        if isinstance(error, LimitError | MemoryError) or not isinstance(error, Exception):
             self.fail(error)
             return
         self._faults[node] += not isinstance(error, Killed)

@@ -137,7 +137,8 @@ class HeldOpen(Generic[T]):
 
         held, self._leave = self._bridge.submit(hold_open)
         try:
-            wait([opened, held], return_when=FIRST_COMPLETED)  # type: ignore[misc]
+            either: list[Future[Any]] = [opened, held]
+            wait(either, return_when=FIRST_COMPLETED)
             if not opened.done():
                 held.result()
         except BaseException:

@@ -39,7 +39,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word.lower(), by_lower_case, n=1)
+    matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
     return f" Did you mean '{by_lower_case[matches[0]]}'?" if matches else ""
 
 
@@ -53,3 +53,17 @@ def whole_number(value: object, what: str, least: int | None = None) -> int:
     if least is not None and number < least:
         raise CGPError(f"{what} must be {least} or more, not {number}.")
     return number
+
+
+def number_within(value: object, what: str, least: float, most: float = float("inf")) -> float:
+    """Return `value` as a float, or say what is wrong with it."""
+    if not (hasattr(value, "__float__") and least <= (number := value.__float__()) <= most):
+        span = f"{least} or more" if most == float("inf") else f"from {least} to {most}"
+        raise CGPError(f"{what} must be {span}, not {value!r}.")
+    return float(number)
+
+
+def check_callable(value: object, what: str) -> None:
+    """Refuse anything but a function or None."""
+    if not (value is None or callable(value)):
+        raise CGPError(f"`{what}` must be a function, not {value!r}.")

@@ -120,11 +120,15 @@ class LifeScene(TaskScene):
         if generation < self.timeline.earliest:
             raise CGPError(f"The earliest generation that is kept is {self.timeline.earliest:,}.")
         self.leave_slow_mode()
-        await self.load(self.timeline.rewind(await self.world.snapshot(), generation))
+        earlier = self.timeline.rewind(await self.world.snapshot(), generation)
+        await self.load(earlier, same_engine=earlier.generation < generation)
 
-    async def load(self, pattern: Pattern) -> None:
+    async def load(self, pattern: Pattern, same_engine: bool = False) -> None:
         """Go on from other cells, on an engine that suits them."""
-        await self.world.load(pattern, None if self._chosen else engine_for(pattern))
+        async with self.steady:
+            await self.world.load(
+                pattern, None if self._chosen or same_engine else engine_for(pattern)
+            )
         self._start_afresh()
 
     async def restart(self, pattern: Pattern) -> None:
@@ -165,7 +169,8 @@ class LifeScene(TaskScene):
         options = {key: value for key, value in self._options.items() if key in known}
         if more.get("level") == 0:
             name, more = "cells", {"level": None}
-        await self.world.set_engine(name, **options | more)
+        async with self.steady:
+            await self.world.set_engine(name, **options | more)
         self._start_afresh()
 
     async def _change_engine(self) -> None:

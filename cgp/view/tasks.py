@@ -1,5 +1,6 @@
 """What every scene with tasks has: the network view, slow motion, and killing."""
 
+import asyncio
 from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
@@ -39,6 +40,7 @@ class TaskScene(Scene):
         self.phase: Phase | None = None
         self.messages: Sequence[Event] = ()
         self.trends = panels.Trends()
+        self.steady = asyncio.Lock()  # held to keep the engine from changing
         self._scale_before_slow = 0
 
     @property
@@ -116,6 +118,10 @@ class TaskScene(Scene):
         raise NotImplementedError
 
     async def panel(self) -> list[tuple[str, RenderableType]]:
+        async with self.steady:
+            return await self._sections()
+
+    async def _sections(self) -> list[tuple[str, RenderableType]]:
         if not self.has_tasks:
             return [(self.title, self.trends)]
         sections: list[tuple[str, RenderableType]] = [

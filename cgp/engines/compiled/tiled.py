@@ -7,7 +7,6 @@ a generation in between is worked out only when someone looks at it.
 """
 
 from collections.abc import Sequence
-from itertools import product
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -124,7 +123,9 @@ class Tiled(Engine):
         lines = [self._all_along(axis) if rule.births_from_nothing else [] for axis in self._axes]
         room += int(len(nodes) * (32 / core) ** 2) + len(lines[0]) * len(lines[1])
         self._tiling = self._empty(room + room // 8 + 512)
-        loops.add_tiles(self._tiling, np.array(list(product(*lines)), np.int64).reshape(-1, 2))
+        loops.add_tiles(
+            self._tiling, np.stack(np.meshgrid(*lines), axis=2).reshape(-1, 2).astype(np.int64)
+        )
         x, y = (x, y) if len(nodes) else (self._x, self._y)
         order = np.lexsort((columns, rows))
         xs, ys = columns[order] * 32 + (x - self._x), rows[order] * 32 + (y - self._y)

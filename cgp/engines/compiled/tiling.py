@@ -90,7 +90,8 @@ def tile_at(tiling: Tiling, column: int, row: int) -> int:
     tile: int = tiling.table[slot]
     if tile:
         return tile
-    tile = tiling.table[slot] = tiling.counters[TILES]
+    tile = int(tiling.counters[TILES])
+    tiling.table[slot] = tile
     tiling.counters[TILES] += 1
     tiling.places[tile, 0], tiling.places[tile, 1] = column, row
     _measure(tiling.across, column, tiling.halo, tiling.shapes[tile], 0)

@@ -70,7 +70,7 @@ class Divided(Engine):
             shares = (
                 np.indices((_SAMPLE_SIDE, _SAMPLE_SIDE)).reshape(2, -1).T + 0.5
             ) / _SAMPLE_SIDE
-            corner, cells = soup.box[:2], (shares * soup.box[2:]).astype(np.int64)
+            corner, cells = [soup.x, soup.y], (shares * soup.box[2:]).astype(np.int64)
         else:
             columns, rows, _, *corner = pattern.tree.blocks()
             cells = np.stack([columns, rows], axis=1) * 32 + 16

@@ -18,7 +18,8 @@ def model_named(name: str) -> type[Model]:
         found = load_object(name)
     else:
         raise CGPError(
-            f"Unknown model {quoted(name)}.{suggestion(name, MODELS)} Give file.py:Class, or one of {', '.join(MODELS)}."
+            f"Unknown model {quoted(name)}.{suggestion(name, MODELS)} Give file.py:Class, or one"
+            f" of {', '.join(MODELS)}."
         )
     if not (isinstance(found, type) and issubclass(found, Model)):
         raise CGPError(f"{name} is not a subclass of cgp.lab.Model.")

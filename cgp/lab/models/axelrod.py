@@ -1,4 +1,4 @@
-"""Axelrod's dissemination of culture. Partners who share some features, but not all, grow closer."""
+"""Axelrod's dissemination of culture. Partners who share some features grow closer."""
 
 from random import Random
 

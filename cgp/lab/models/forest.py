@@ -1,4 +1,4 @@
-"""A forest fire, with two cell classes: trees burn and regrow, and ponds protect those beside them."""
+"""A forest fire with two cell classes: trees burn and regrow, and ponds protect those nearby."""
 
 from collections.abc import Sequence
 from random import Random

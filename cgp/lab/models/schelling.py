@@ -22,7 +22,9 @@ class Home(Cell):
         self.alike, self.others = alike, occupied - alike
 
     def seeks(self, lab: Lab) -> bool:
-        return self.group != 0 and self.alike < lab.homophily * (self.alike + self.others)
+        unhappy = self.alike < lab.homophily * (self.alike + self.others)
+        # Moves are short, so a few content ones must move too, or no vacancy reaches the unhappy.
+        return self.group != 0 and (unhappy or lab.random() < lab.restlessness)
 
     def accepts(self, other: Seen, lab: Lab) -> bool:
         return bool((self.group == 0) != (other.group == 0))
@@ -47,6 +49,7 @@ class Schelling(Model):
     density: float = 0.8
     minority: float = 0.5
     homophily: float = 0.4
+    restlessness: float = 0.01
 
     def make_cell(self, x: int, y: int, random: Random) -> Cell:
         return Home(1 + (random.random() < self.minority) if random.random() < self.density else 0)

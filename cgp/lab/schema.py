@@ -97,7 +97,7 @@ class Schema:
         return acting + looking * model.looks
 
 
-schema_of: Callable[[tuple[type[Cell], ...]], Schema] = cache(Schema)
+schema_of: Callable[..., Schema] = cache(Schema)
 
 
 def offsets_of(model: Model) -> list[Offset]:

@@ -22,6 +22,7 @@ async def screenshot(name: str, pattern: str, generations: int, *keys: str) -> N
         svg = re.sub(
             r"@font-face \{.*?\}", "", app.export_screenshot(title="cgp watch"), flags=re.DOTALL
         )
+        svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
         (HERE / name).write_text(svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas"))
 
 

@@ -37,6 +37,7 @@ def test_fates():
     assert str(cgp.info("pi-heptomino")) == "settles at generation 173 into 55 cells (period 2)"
     assert cgp.info(evolve(cgp.parse("4o!"), generation=10)).settles_at == 12
     assert cgp.info("acorn").settles_at == 5206
+    assert 4096 < cgp.info("gosper-gun").examined_to < 10_000
     gun = cgp.info("gosper-gun", 1000)
     assert (gun.kind, gun.examined_to, gun.growth) == ("undecided", 1000, (5, 30))
 

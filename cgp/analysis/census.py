@@ -8,7 +8,7 @@ from attrs import asdict, evolve, frozen
 
 from cgp.analysis.ash import MAX_CELLS, groups_of
 from cgp.analysis.cycles import Cells, Cycle, CycleFinder, independent_parts
-from cgp.analysis.fate import GENERATIONS, Fate, fate_of
+from cgp.analysis.fate import Fate, fate_of
 from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
 from cgp.core.pattern import Pattern
 from cgp.core.rule import Rule
@@ -16,7 +16,7 @@ from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.running import Progress
 from cgp.formats import runs
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.errors import CGPError, LimitError
 
 SECONDS = 200.0
 MAX_WORK = 3_000_000  # cells times generations, in taking one cluster apart
@@ -60,7 +60,7 @@ class Census:
 
 def census(
     pattern: Pattern | str,
-    limit: int = GENERATIONS,
+    limit: int | None = None,
     *,
     seconds: float = SECONDS,
     engine: EngineName = "auto",
@@ -73,7 +73,7 @@ def census(
     start, choice = as_pattern(pattern), choose(engine)
     if start.rule.births_from_nothing:
         raise CGPError(f"Under {start.rule} empty space comes alive, so no object stands apart.")
-    fate = fate_of(start, whole_number(limit, "The limit", 1), seconds, choice, progress)
+    fate = fate_of(start, limit, seconds, choice, progress)
     if not fate.settled:
         growing = "It keeps growing, as a gun or a puffer does." if fate.growth else ""
         raise LimitError(

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import closing
 from itertools import pairwise
-from math import lcm
+from math import inf, lcm
 from time import perf_counter
 
 from attrs import frozen
@@ -20,7 +20,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.topology import Cell
 from cgp.engines.registry import Choice
 from cgp.engines.running import Progress
-from cgp.support.errors import number_within
+from cgp.support.errors import number_within, whole_number
 
 GENERATIONS = 60_000
 SECONDS = 20.0
@@ -47,9 +47,18 @@ class Fate:
 
 
 def fate_of(
-    start: Pattern, limit: int, seconds: float, choice: Choice, progress: Progress | None = None
+    start: Pattern,
+    limit: int | None,
+    seconds: float,
+    choice: Choice,
+    progress: Progress | None = None,
 ) -> Fate:
-    """Follow a pattern for at most `limit` generations and about so many seconds."""
+    """Follow a pattern for at most `limit` generations and about so many seconds.
+
+    With no limit it is GENERATIONS; or less, for a pattern that has long been growing steadily.
+    """
+    long_enough = inf if limit is not None else 4096 + 16 * max((start.bbox or (0, 0, 0, 0))[2:])
+    limit = GENERATIONS if limit is None else whole_number(limit, "The limit", 1)
     past = _Past(start, choice)
     deadline = perf_counter() + number_within(seconds, "The time limit", 0)
     reference, since, next_look = start, 0, 32
@@ -70,6 +79,7 @@ def fate_of(
                 next_look += next_look // 4
                 if fate := past.look_for_ash(past.keep(engine.snapshot(), age)):
                     return fate
+                last = last or (age > long_enough and past.population_trend()[1] > 0)
             if last:
                 break
             if progress:

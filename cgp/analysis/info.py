@@ -6,14 +6,13 @@ from typing import Any
 from attrs import asdict, frozen
 
 from cgp.analysis.ash import history
-from cgp.analysis.fate import GENERATIONS, SECONDS, Fate, fate_of
+from cgp.analysis.fate import SECONDS, Fate, fate_of
 from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.running import Progress
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import whole_number
 
 # Spelling an apgcode looks at every cell of every phase's box.
 MAX_APGCODE_WORK = 50_000_000
@@ -77,7 +76,7 @@ class Info:
 
 def info(
     pattern: Pattern | str,
-    limit: int = GENERATIONS,
+    limit: int | None = None,
     *,
     seconds: float = SECONDS,
     engine: EngineName = "auto",
@@ -85,7 +84,7 @@ def info(
 ) -> Info:
     """Say what a pattern is, from at most `limit` generations and about so many seconds."""
     start, choice = as_pattern(pattern), choose(engine)
-    fate = fate_of(start, whole_number(limit, "The limit", 1), seconds, choice, progress)
+    fate = fate_of(start, limit, seconds, choice, progress)
     end = fate.end
     kind, apgcode = "settles" if fate.settled else "undecided", None
     gone = fate.settled and not end.population and (fate.period or 1) == 1

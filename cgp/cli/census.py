@@ -11,7 +11,7 @@ def census(
     pattern: options.Source,
     /,
     *,
-    limit: options.Limit = fate.GENERATIONS,
+    limit: options.Limit = None,
     seconds: options.Seconds = SECONDS,
     engine: str = "auto",
     as_json: options.Json = False,
@@ -23,7 +23,7 @@ def census(
         engine: The engine that runs it.
     """
     first = start.load(pattern)
-    with progress_bar("generation", limit) as progress:
+    with progress_bar("generation", limit or fate.GENERATIONS) as progress:
         found = census_of(first, limit, seconds=seconds, engine=engine, progress=progress)
     if as_json:
         options.print_fields(found.as_dict(), as_json)

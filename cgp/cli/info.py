@@ -10,7 +10,7 @@ def info(
     pattern: options.Source,
     /,
     *,
-    limit: options.Limit = fate.GENERATIONS,
+    limit: options.Limit = None,
     seconds: options.Seconds = fate.SECONDS,
     engine: str = "auto",
     as_json: options.Json = False,
@@ -22,7 +22,7 @@ def info(
         engine: The engine that runs it.
     """
     first = start.load(pattern)
-    with progress_bar("generation", limit) as progress:
+    with progress_bar("generation", limit or fate.GENERATIONS) as progress:
         found = info_of(first, limit, seconds=seconds, engine=engine, progress=progress)
     summary = {
         "name": first.name,

@@ -28,7 +28,9 @@ Source = Annotated[
 Generations = Annotated[
     int, COUNT, Parameter(alias="-g", help="How many more generations: 1000, 1e6, 2^40...")
 ]
-Limit = Annotated[int, COUNT, Parameter(help="The most generations to look through.")]
+Limit = Annotated[
+    int | None, COUNT, Parameter(help="The most generations to look through (60,000).")
+]
 Seconds = Annotated[float, Parameter(help="Give up after about so many seconds.")]
 Format = Annotated[
     str | None,

@@ -19,7 +19,7 @@ from cgp.core.topology import Box
 from cgp.engines.base import Delegating
 from cgp.engines.canvas import area_of
 from cgp.engines.registry import choose
-from cgp.support.errors import LimitError
+from cgp.support.errors import LimitError, whole_number
 from cgp.support.machine import cores
 from cgp.support.units import bytes_of
 
@@ -39,11 +39,17 @@ _VAST = 1 << 200  # keeps counts within a float
 
 
 class Auto(Delegating):
-    """`memory` is the limit for `hashlife`."""
+    """`memory` is the limit for `hashlife`, and `workers` for `regions`: by default, the cores."""
 
-    def __init__(self, pattern: Pattern, *, memory: int | str | None = None) -> None:
+    def __init__(
+        self, pattern: Pattern, *, memory: int | str | None = None, workers: int | None = None
+    ) -> None:
         super().__init__(pattern)
-        self._memory = memory and bytes_of(memory)
+        self._workers = cores() if workers is None else whole_number(workers, "The workers", 1)
+        self._options: dict[str, dict[str, Any]] = {
+            "hashlife": {"memory": memory and bytes_of(memory)},
+            "regions": {"workers": self._workers},
+        }
         self._waiting: Pattern | None = pattern  # until it is known how far to go
         self._name, self._leader = "board", "packed"
         self._leader_rate = 0.0  # generations a second, when last measured
@@ -109,7 +115,7 @@ class Auto(Delegating):
 
     def _switch(self, name: str) -> bool:
         """Go on with that engine, if it can."""
-        choice = choose(name, memory=self._memory if name == "hashlife" else None)
+        choice = choose(name, **self._options.get(name, {}))
         if not choice.kind.objection(self.start):
             with suppress(LimitError):
                 now = self.snapshot()
@@ -156,7 +162,7 @@ class Auto(Delegating):
         if self._name == "regions":
             slower = self._spent > 0.3 and rate < 0.8 * (self._one_thread_rate or 0)
             return (slower or rate > 4 * _FASTEST_RATE_FOR_THREADS) and self._switch("packed")
-        if self._one_thread_rate is None and rate < _FASTEST_RATE_FOR_THREADS and cores() > 1:
+        if self._one_thread_rate is None and rate < _FASTEST_RATE_FOR_THREADS and self._workers > 1:
             self._one_thread_rate = rate
             return self._switch("regions")
         return False

@@ -27,7 +27,6 @@ def packed():
         ("soup:256x256", "Star Wars", 256, "Generations", 2),
         ("soup:512x512", "Bosco's Rule", 256, "Larger than Life", 2),
         ("soup:512x512", "R20,C0,M1,S400..800,B400..620,NM:T512,512", 256, "Larger than Life", 2),
-        ("soup:512x512", "R20,C0,M1,S470..800,B470..620,NM:T512,512", 256, "Larger than Life", 2),
     ]:
         start = cgp.load(name, rule)
         peer, us = bgolly(start, generations, algorithm), ours(start, generations, "packed")
@@ -47,11 +46,10 @@ def hashlife():
     ]:
         start = cgp.load(name) if ":" in name else golly_pattern(name)
         peer, us = bgolly(start, 2**power, "HashLife"), ours(start, 2**power, "hashlife")
-        # lifelib reports a population modulo a prime once it passes 2^30, so only time it.
-        other = lifelib(start, 2**power)[0] if find_spec("lifelib") else float("nan")
+        other = lifelib(start, 2**power) if find_spec("lifelib") else (float("nan"), us[1])
         auto = ratio(ours(start, 2**power, "auto"), us)
         ratios.append(ratio(peer, us))
-        row(f"{name}, 2^{power}", peer[0], other, us[0], ratios[-1], other / us[0], auto)
+        row(f"{name}, 2^{power}", peer[0], other[0], us[0], ratios[-1], ratio(other, us), auto)
     print(f"\nGeometric mean against bgolly: {geometric_mean(ratios):.2f} (target 2)")
 
 

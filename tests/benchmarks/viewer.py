@@ -74,8 +74,8 @@ def memory():
     heading("seconds of play, 1024x1024 torus", "MB")
     with watch("soup:1024x1024", "--rule", "B34/S34:T1024,1024") as terminal:
         terminal.type("]]g")
-        for seconds in range(30, 121, 30):
-            run_for(terminal, 30)
+        for seconds in range(20, 81, 20):
+            run_for(terminal, 20)
             status = Path(f"/proc/{terminal.process.pid}/status").read_text()
             row(seconds, int(re.search(r"VmRSS:\s*(\d+)", status)[1]) // 1024)
 

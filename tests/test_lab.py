@@ -147,6 +147,22 @@ class Hasher(Cell):
 
 
 @define
+class Rounder(Cell):
+    value: int = 3
+
+    def update(self, lab):
+        self.value = int(self.value * 1e30) % 7
+
+
+@define
+class Shifter(Cell):
+    value: int = 3
+
+    def update(self, lab):
+        self.value = (self.value >> 1) + (self.value >> (61 + self.value))
+
+
+@define
 class Helped(Cell):
     value: int = 3
 
@@ -161,6 +177,8 @@ class Helped(Cell):
     ("cell_class", "expected", "reason"),
     [
         (Hasher, 3 * 6364136223846793005 % 1000003, "past 64 bits"),
+        (Rounder, int(3 * 1e30) % 7, "past 64 bits"),
+        (Shifter, 1, "past 64 bits"),
         (Helped, 6, "calls another method, double"),
     ],
 )

@@ -1,13 +1,13 @@
 """No global clock, checkpoints, and regions on threads and on Dask."""
 
 import json
-import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from random import Random
 
 import pytest
@@ -148,31 +148,33 @@ def test_regions_make_the_same_soup(rule):
     assert cgp.run(blank, 0, soup=soup, workers=5) == cgp.Pattern.soup(299, 201, 0.3, 5, rule)
 
 
-def test_dask_recovers_from_a_killed_worker(monkeypatch):
+def test_dask_recovers_from_twenty_killed_workers(monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(crews, "_SECONDS_BETWEEN_BACKUPS", 0)
     start, chance = cgp.Pattern.soup(300, 300, rule="Life:T300,300"), Random(1)
+    scheduler = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
 
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            processes=True,
-            dashboard_address=None,
-        ) as cluster,
-        distributed.Client(cluster) as client,
-    ):
-        engine, done = Regions(start, cluster=client, halo=30), 0
+    def new_worker():
+        options = "--no-nanny --no-dashboard --nthreads 1 --host 127.0.0.1 --death-timeout 60"
+        command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
+        worker = subprocess.Popen([*command, *options.split()], stderr=subprocess.DEVNULL)
+        stack.callback(worker.wait)
+        stack.callback(worker.kill)
+        return worker
+
+    with scheduler, distributed.Client(scheduler) as client, ExitStack() as stack:
+        workers = [new_worker(), new_worker()]
+        engine, done = None, 0
         for _ in range(20):
-            client.wait_for_workers(2)
-            victim = chance.choice(sorted(client.run(os.getpid).values()))
-            killer = threading.Timer(chance.random() / 4, os.kill, (victim, signal.SIGKILL))
-            killer.start()
-            while killer.is_alive():
-                done += engine.advance(90)
-            engine.step(61)
+            client.wait_for_workers(2, timeout=120)
+            engine = engine or Regions(start, cluster=client, halo=30)
+            engine.step(61)  # so that the new worker holds a region
             done += 61
+            victim = workers.pop(chance.randrange(2))
+            threading.Timer(chance.random() / 8, victim.kill).start()
+            while victim.poll() is None:
+                done += engine.advance(90)
+            workers.append(new_worker())
         assert engine.snapshot() == cgp.run(start, done, "packed")
         engine.close()
 

@@ -42,12 +42,19 @@ def _within(index: int, length: int) -> int:
     return index
 
 
+def _small(number: Any) -> Any:
+    if not abs(number) < 9e18:
+        raise OverflowError("past 64 bits")
+    return number
+
+
 _mix = _jit(hashing.mix)
 _draw = _jit(FunctionType(model.draw.__code__, {"mix": _mix, "__name__": "lab"}))
 _HELPERS = {
     "_draw": _draw,
     "_has_bit": _jit(_has_bit),
     "_within": _jit(_within),
+    "_small": _jit(_small),
     "_unsigned": np.uint64,
 }
 

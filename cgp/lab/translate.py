@@ -23,7 +23,9 @@ _CHECKED = {
     ast.Mult: "_mul",
     ast.Pow: "_pow",
     ast.LShift: "_lshift",
+    ast.RShift: "_rshift",
 }
+_ROUNDINGS = ("int", "round", "floor", "ceil", "trunc")
 
 
 def _checked(name: str) -> Callable[[Any, Any], Any]:
@@ -41,7 +43,8 @@ def _checked(name: str) -> Callable[[Any, Any], Any]:
     exact = intrinsic(with_overflow)
 
     def guarded(a: Any, b: Any) -> Any:
-        if b < 0 or (abs(float(a)) ** b if name == "pow" else abs(float(a)) * 2.0**b) > 9e18:
+        largest = abs(float(a)) ** b if name == "pow" else abs(float(a)) * 2.0**b
+        if b < 0 or (b > 63 if name == "rshift" else not largest < 9e18):
             raise OverflowError("past 64 bits, or a negative power")
         return plain(a, b)
 
@@ -51,7 +54,7 @@ def _checked(name: str) -> Callable[[Any, Any], Any]:
     def choose(a: Any, b: Any) -> Any:
         if not all(isinstance(each, types.Integer | types.Boolean) for each in (a, b)):
             return lambda a, b: plain(a, b)
-        return guarded if name in ("pow", "lshift") else lambda a, b: exact(a, b)
+        return guarded if name in ("pow", "lshift", "rshift") else lambda a, b: exact(a, b)
 
     # numba compares the signatures, annotations and all.
     for function in (guarded, choose):
@@ -150,6 +153,8 @@ class _Translator(ast.NodeTransformer):
             and isinstance(function, ast.Name)
         ):
             return self._reduction(function.id, arguments[0], node.keywords)
+        if len(arguments) == 1 and ast.unparse(function).removeprefix("math.") in _ROUNDINGS:
+            return ast.Call(function, [_code("_small(A)", A=self.visit(arguments[0]))[0].value], [])
         if "random" in ast.unparse(function):
             raise NotCompilable("it draws from a generator other than lab.random()")
         return self.generic_visit(node)

@@ -35,6 +35,7 @@ from cgp.view.timeline import Timeline
 # Beyond these, tasks can no longer keep up with the screen.
 _MOST_TASKS = {"cells": 6000, "tiles": 1500}
 _MOST_TASK_GENERATIONS = 1_000_000
+_LONGEST_TASK_STRIDE = 16
 _LARGEST_AREA_ANALYSED = 1 << 18
 
 
@@ -152,9 +153,7 @@ class LifeScene(TaskScene):
         world, tasks = self.world, self.world.statistics().tasks
         if self._chosen or not self.has_tasks:
             return
-        hurried = generations * tasks > _MOST_TASK_GENERATIONS or (
-            16 < generations == 1 << generations.bit_length() - 1
-        )
+        hurried = generations * tasks > _MOST_TASK_GENERATIONS or self.stride > _LONGEST_TASK_STRIDE
         if hurried or tasks > _MOST_TASKS[world.engine]:
             was = world.engine
             tiles = was == "cells" and not hurried and not Tiles.objection(await world.snapshot())

@@ -91,7 +91,7 @@ class Pacer:
             async with drawing:
                 pass
             async with turn:
-                target = self.target
+                target, scene.stride = self.target, self.step if self.playing else 1
                 if target is not None and target > scene.generation:
                     await scene.advance(target - scene.generation)
                 if self.target == target and (

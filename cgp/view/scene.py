@@ -62,6 +62,7 @@ class Scene(ABC):
     unsaved = False
     following = False
     sight: Sight | None = None  # what was last drawn, for export
+    stride = 1  # the generations in a frame, while it plays
     slowest_pace = 0.0  # the least seconds between two calls of `advance`
 
     def __init__(self) -> None:

@@ -288,3 +288,10 @@ async def test_a_users_own_network(reference, seen):
         assert user.scene.messages
         await user.press("r")
         assert user.scene.generation == 0
+
+
+@in_asyncio
+async def test_regions_are_outlined():
+    async with watching(cgp.load("soup:200x200"), engine="regions", workers=2) as user:
+        await user.press("n")
+        assert len(user.scene.sight.tiles) == 2 and "─" in user.picture

@@ -271,3 +271,13 @@ def test_another_jobs_checkpoint_is_refused_and_kept(tmp_path):
     file.write_text("my notes")
     with pytest.raises(cgp.CGPError, match="not a checkpoint"):
         cgp.run(acorn, 50, checkpoint=file)
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path):
+    """Its cells are not the glider's, which shows that the run went on from the file."""
+    (tmp_path / "a.rle").write_text(
+        "#CXRLE Pos=7,7 Gen=9\n#C cgp checkpoint 1 of job 9069d03d4623ea6f262b, which ends at"
+        " generation 10\nx = 3, y = 1, rule = B3/S23\n3o!\n"
+    )
+    end = cgp.run("glider", 10, checkpoint=tmp_path / "a.rle")
+    assert set(end.cells()) == {(8, 6), (8, 7), (8, 8)}

@@ -30,14 +30,17 @@ class Post:
 
     def tell(self, node: Node) -> None:
         """Send the node's decision to each listener for which it is news."""
-        word = state = node.decision
-        output, outputs = node.procedure.output, node.procedure.outputs
-        words = outputs and outputs(state)
-        recipients = self.recipients
+        state, procedure, recipients = node.decision, node.procedure, self.recipients
+        links = node.links or self._directory.connect(node)
         watched = self._tampered or self._monitor.followers
-        for listener, port in node.links or self._directory.connect(node):
-            if output is not None:
-                word = words[port] if words else output(state, port)
+        if procedure.output is None and not watched:  # then a change is news to every listener
+            for listener, port in links:
+                listener.slots[port] = state
+                recipients.append(listener)
+            return
+        output, words = procedure.output, procedure.outputs and procedure.outputs(state)
+        for listener, port in links:
+            word = words[port] if words else output(state, port) if output else state
             if listener.slots[port] != word:
                 if watched:
                     self._deliver(node, listener, port, word)

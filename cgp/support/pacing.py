@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from time import perf_counter
 
 SLICE_SECONDS = 0.04
-_FIRST_COLLECTION_SECONDS = 5
+_FIRST_COLLECTION_SECONDS = 30
 
 
 def within_slice(most: int, seconds: float = SLICE_SECONDS) -> Iterator[int]:

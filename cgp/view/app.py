@@ -5,10 +5,11 @@ draws, and the clerk carries out the actions that have to reach the server, in t
 """
 
 import asyncio
+import gc
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from inspect import iscoroutinefunction
 from time import perf_counter
@@ -272,6 +273,21 @@ def _stack(sections: list[tuple[str, RenderableType]]) -> Group:
     )
 
 
+@contextmanager
+def _responsive() -> Iterator[None]:
+    """Tune the interpreter for quick answers to keys."""
+    interval = sys.getswitchinterval()
+    # A key passes through three threads, and each would wait 5 ms for a busy one.
+    sys.setswitchinterval(0.0005)
+    # A full collection would go through all that has been imported, for several frames.
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
+
+
 async def show(scene: Scene, playing: bool = True) -> int:
     """Run the scene and the shell until the user quits; return the exit status."""
     async with scene.running():
@@ -279,13 +295,8 @@ async def show(scene: Scene, playing: bool = True) -> int:
         with suppress(NotImplementedError):  # on Windows
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, viewer.exit, 128 + number)
-        # A key passes through three threads, and each would wait 5 ms for the busy tasks' thread.
-        interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.0005)
-        try:
+        with _responsive():
             status = await viewer.run_async()
-        finally:
-            sys.setswitchinterval(interval)
     if viewer.failure:
         raise viewer.failure
     return viewer.return_code or status or 0

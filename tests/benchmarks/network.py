@@ -12,32 +12,22 @@ WORKLOADS = [("r-pentomino", 1103), ("soup:64x64", 500), ("soup:256x256", 100)]
 
 
 def speed():
-    heading(
-        "workload",
-        "Erlang",
-        "cells",
-        "x Erlang",
-        "article",
-        "x Erlang",
-        *(f"tiles {level}" for level in range(1, 6)),
-    )
+    levels = range(1, 6)
+    heading("workload", "Erlang", "cells", "x Erlang", *(f"tiles {level}" for level in levels))
     for name, generations in WORKLOADS:
         start = cgp.load(name)
-        peer, cells = erlang(start, generations), ours(start, generations, "cells")
-        article = ours(start, generations, "cells", protocol="article")
-        tiles = [
-            ratio(cells, ours(start, generations, "tiles", level=level)) for level in range(1, 6)
-        ]
-        row(
-            f"{name}, {generations:,}",
-            peer[0],
-            cells[0],
-            ratio(peer, cells),
-            article[0],
-            ratio(peer, article),
-            *tiles,
-        )
+        peer, cells = erlang(start, generations), ours(start, generations, "cells", seconds=12)
+        tiles = [ratio(cells, ours(start, generations, "tiles", level=level)) for level in levels]
+        row(f"{name}, {generations:,}", peer[0], cells[0], ratio(peer, cells), *tiles)
     print("\nThe tiles columns are times faster than cells.")
+
+
+def article():
+    heading("workload", "Erlang", "the article's protocol", "x Erlang")
+    for name, generations in WORKLOADS:
+        start = cgp.load(name)
+        peer, us = erlang(start, generations), ours(start, generations, "cells", protocol="article")
+        row(f"{name}, {generations:,}", peer[0], us[0], ratio(peer, us))
 
 
 def memory():
@@ -52,6 +42,6 @@ def memory():
 
 
 if __name__ == "__main__":
-    for table in (speed, memory):
+    for table in (speed, article, memory):
         if table.__name__ in sys.argv or len(sys.argv) == 1:
             table()

@@ -52,6 +52,8 @@ def erlang(pattern, generations):
         generations,
     ]
     runs = [output_of(*command, "+S", schedulers).split() for schedulers in (1, 2)]
+    while sum(float(seconds) for _, seconds in runs) < 12:  # as many tries as we get
+        runs.append(output_of(*command, "+S", 1 + len(runs) % 2).split())
     return min(float(seconds) for _, seconds in runs), int(runs[0][0])
 
 
@@ -80,10 +82,10 @@ def lifelib(pattern, generations):
     return min(times), population
 
 
-def ours(pattern, generations, engine, **options):
+def ours(pattern, generations, engine, seconds=2.0, **options):
     """Through `cgp.run`, so with conversion in and out, after a warm-up."""
     cgp.run(pattern, min(generations, 1), engine, **options)
-    return best(lambda: cgp.run(pattern, generations, engine, **options).population)
+    return best(lambda: cgp.run(pattern, generations, engine, **options).population, seconds)
 
 
 def row(*cells):

@@ -21,17 +21,17 @@ def threads():
     heading("workload", "one thread", "two", "times faster", "busiest region / mean", "auto / two")
     for name, start, generations in [
         ("8192x8192 soup", cgp.load("soup:8192x8192"), 4000),
-        ("all the activity in one corner, B34/S34", in_a_corner(), 5000),
+        ("all the activity in one corner, B34/S34", in_a_corner(), 10_000),
     ]:
         one, two = (
-            ours(start, generations, "packed"),
-            ours(start, generations, "regions", workers=2),
+            ours(start, generations, "packed", 6),
+            ours(start, generations, "regions", 6, workers=2),
         )
         engine = Regions(start, workers=2)
         engine.step(1120)
         visits = [report.visits for report in engine.inner.reports]
         engine.close()
-        auto = ratio(ours(start, generations, "auto"), two)
+        auto = ratio(ours(start, generations, "auto", 4), two)
         row(
             f"{name}, {generations:,}",
             one[0],

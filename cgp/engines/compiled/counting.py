@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cgp.core.notation import runs_of
 from cgp.core.pattern import Pattern
 from cgp.engines.canvas import Canvas
 from cgp.engines.compiled.jit import compiled
@@ -20,8 +21,10 @@ def _step(
     counts = np.zeros(width, np.int32)
     for y in range(len(whole)):
         newest = sums[y % len(sums)]
-        for x in range(whole.shape[1]):
-            newest[x + 1] = newest[x] + (whole[y, x] == 1)
+        entering, totals, total = whole[y], newest[1:], 0
+        for x in range(len(entering)):
+            total += entering[x] == 1
+            totals[x] = total
         if is_square:  # slide down: add the row that enters, and take off the one that leaves
             ends, oldest = newest[len(spans) :], sums[(y + 1) % len(sums)]
             old_ends = oldest[len(spans) :]
@@ -37,12 +40,14 @@ def _step(
                 for x in range(width):
                     counts[x] += ends[x] - firsts[x]
         own, after = whole[y - reach, reach:], inside[y - 2 * reach]
+        # Plain passes with no look-ups, which the compiler turns into vector instructions.
         for x in range(width):
-            state = own[x]
-            if state < 2 and lives[state, np.uint32(counts[x] - state)]:
-                after[x] = 1
-            elif 0 < state < states - 1:
-                after[x] = state + 1
+            after[x] = own[x] + 1 if (own[x] > 0) & (own[x] < states - 1) else 0
+        for i in range(len(lives)):
+            state, least, most = lives[i, 0], lives[i, 1], lives[i, 2]
+            for x in range(width):
+                is_alive = (own[x] == state) & (counts[x] >= least) & (counts[x] <= most)
+                after[x] = 1 if is_alive else after[x]
 
 
 class Counting(Canvas):
@@ -52,8 +57,13 @@ class Counting(Canvas):
         super().__init__(pattern)
         rule = pattern.rule
         self._spans = np.array(list(rule.neighbourhood.rows.values()))
-        self._lives = np.zeros((2, rule.summaries), bool)
-        self._lives[0, list(rule.birth)] = self._lives[1, list(rule.survival)] = True
+        # Each state, with a span of counts that make it alive. A count includes the cell itself.
+        lives = [
+            (state, least + state, most + state)
+            for state, counts in enumerate((rule.birth, rule.survival))
+            for least, most in runs_of(counts)
+        ]
+        self._lives = np.array(lives, np.int32).reshape(-1, 3)
 
     def advance(self, generations: int) -> int:
         rule, done = self.start.rule, 0

@@ -42,12 +42,14 @@ class Packed(Delegating):
 
     def advance(self, generations: int) -> int:
         inner = self.inner
-        if len(self._grains) > 1 and self._since_change > self._patience:
+        if len(self._grains) > 1 and self._since_change >= self._patience:
             busy = inner.awake / max(inner.tiles, 1)
             if inner.grain == DENSE and busy < 0.3:
                 self._change(SPARSE)
             elif inner.grain == SPARSE and busy > 0.35 and inner.awake > 100:
                 self._change(DENSE)
+        if len(self._grains) > 1 and self.inner.grain == DENSE:  # a soup may calm down very soon
+            generations = min(generations, max(self._since_change, self._patience))
         done = super().advance(generations)
         self._since_change += done
         return done

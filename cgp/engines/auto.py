@@ -32,6 +32,7 @@ _FEWEST_SQUARES_IF_REGULAR = 20_000
 
 _SHARE_OF_SPENT, _SHARE_OF_REMAINING = 0.08, 0.03
 _FIRST_LOOK_SECONDS = 0.002
+_THREAD_TRIAL_SECONDS = 0.3
 _FEWEST_GENERATIONS_MEASURED = 16
 _FEWEST_GENERATIONS_LEFT = 512
 _FASTEST_RATE_FOR_THREADS = 14_000  # generations a second; beyond it, exchanges cost too much
@@ -56,7 +57,7 @@ class Auto(Delegating):
         self._one_thread_rate: float | None = None  # known once `regions` has been tried
         self._leader_seconds = self._trial_seconds = self._budget = 0.0
         self._switch_seconds = 0.0  # what a change of engine would cost
-        self._spent = 0.0  # by the engine that is running
+        self._spent, self._completed = 0.0, 0  # by the engine that is running
         self._lately = (0, 0.0)  # the generations and seconds since it was last reviewed
 
     def describe(self, name: str) -> str:
@@ -90,7 +91,7 @@ class Auto(Delegating):
             self._budget = inf
             return 0
         seconds, left = perf_counter() - began, min(generations - done, _VAST)
-        self._spent += seconds
+        self._spent, self._completed = self._spent + seconds, min(self._completed + done, _VAST)
         self._lately = min(self._lately[0] + done, _VAST), self._lately[1] + seconds
         if self._name == "board":
             self._review_board(left)
@@ -122,7 +123,7 @@ class Auto(Delegating):
                 replacement = choice.start(now)
                 self.close()
                 self.inner, self._name, self._waiting = replacement, name, None
-                self._spent, self._lately = 0.0, (0, 0.0)
+                self._spent, self._completed, self._lately = 0.0, 0, (0, 0.0)
                 self._switch_seconds = _SWITCH_SECONDS_A_SQUARE * now.tree.expanded_leaves
                 if name in ("packed", "regions"):
                     self._leader = name
@@ -160,7 +161,11 @@ class Auto(Delegating):
         if remaining < 6 * self._switch_seconds + 0.2:
             return False
         if self._name == "regions":
-            slower = self._spent > 0.3 and rate < 0.8 * (self._one_thread_rate or 0)
+            slower = False
+            if self._spent > _THREAD_TRIAL_SECONDS and self._one_thread_rate:
+                # Only once: later the world itself has changed too much to compare.
+                slower = self._completed / self._spent < 0.8 * self._one_thread_rate
+                self._one_thread_rate = 0
             return (slower or rate > 4 * _FASTEST_RATE_FOR_THREADS) and self._switch("packed")
         if self._one_thread_rate is None and rate < _FASTEST_RATE_FOR_THREADS and self._workers > 1:
             self._one_thread_rate = rate

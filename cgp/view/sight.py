@@ -18,7 +18,7 @@ from cgp.view import inks
 
 _AGE_LIMITS = [2, 3, 6, 20]
 _DENSITY_LIMITS = [0.02, 0.05, 0.1, 0.2, 0.4]
-_MOST_TASKS_SHOWN = 20_000
+_MOST_TASKS_SHOWN = 8000
 
 
 @define

@@ -4,7 +4,7 @@ import resource
 import sys
 
 import trio
-from peers import erlang, heading, ours, ratio, row
+from peers import beside_erlang, heading, ours, ratio, row
 
 import cgp
 
@@ -16,7 +16,7 @@ def speed():
     heading("workload", "Erlang", "cells", "x Erlang", *(f"tiles {level}" for level in levels))
     for name, generations in WORKLOADS:
         start = cgp.load(name)
-        peer, cells = erlang(start, generations), ours(start, generations, "cells", seconds=12)
+        peer, cells = beside_erlang(start, generations)
         tiles = [ratio(cells, ours(start, generations, "tiles", level=level)) for level in levels]
         row(f"{name}, {generations:,}", peer[0], cells[0], ratio(peer, cells), *tiles)
     print("\nThe tiles columns are times faster than cells.")
@@ -26,7 +26,7 @@ def article():
     heading("workload", "Erlang", "the article's protocol", "x Erlang")
     for name, generations in WORKLOADS:
         start = cgp.load(name)
-        peer, us = erlang(start, generations), ours(start, generations, "cells", protocol="article")
+        peer, us = beside_erlang(start, generations, protocol="article")
         row(f"{name}, {generations:,}", peer[0], us[0], ratio(peer, us))
 
 

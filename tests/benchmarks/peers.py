@@ -33,8 +33,11 @@ def golly_pattern(name):
     return cgp.load(next(GOLLY_PATTERNS.rglob(f"{name}*")))
 
 
-def erlang(pattern, generations):
-    """Its own timing, at the better of one and two schedulers; and the population."""
+def beside_erlang(pattern, generations, **options):
+    """Erlang's own timing and that of `cells`, each at its best, with their populations.
+
+    They take turns, so that both meet the same spells of noise. Erlang tries one scheduler and two.
+    """
     output_of("erlc", "-o", WORK, Path(__file__).with_name("cells.erl"))
     cells = WORK / "cells.txt"
     cells.write_text("".join(f"{x} {y}\n" for x, y in pattern.cells()))
@@ -51,10 +54,14 @@ def erlang(pattern, generations):
         cells,
         generations,
     ]
-    runs = [output_of(*command, "+S", schedulers).split() for schedulers in (1, 2)]
-    while sum(float(seconds) for _, seconds in runs) < 12:  # as many tries as we get
-        runs.append(output_of(*command, "+S", 1 + len(runs) % 2).split())
-    return min(float(seconds) for _, seconds in runs), int(runs[0][0])
+    theirs, us = [], []
+    while len(theirs) < 2 or sum(seconds for seconds, _ in theirs) < 10:
+        population, seconds = output_of(*command, "+S", 1 + len(theirs) % 2).split()
+        theirs.append((float(seconds), int(population)))
+        us.append(
+            best(lambda: cgp.run(pattern, generations, "cells", **options).population, most=1)
+        )
+    return min(theirs), min(us)
 
 
 def bgolly(pattern, generations, algorithm):

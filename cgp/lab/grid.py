@@ -246,7 +246,9 @@ class Grid:
                 for name, value in self.model.share(self.view).items()
             }
         parameters = attrs.asdict(self.model, recurse=False)
-        return parameters | shared | {"time": self.time, "seed_": fingerprint(self.seed), "key_": 0}
+        # Always the same names, since another set of them would be compiled for anew.
+        own = {"time": self.time, "seed_": fingerprint(self.seed), "key_": 0, "position_": 0}
+        return parameters | shared | own
 
     def _run(self, phases: list[Phase], first: int, values: dict[str, Any]) -> None:
         """Phase by phase. If one fails, the cells are as they were before them all."""

@@ -37,7 +37,12 @@ def paint(sight: Sight, camera: Camera, columns: int, rows: int, colour: bool = 
         if box.height > 1:
             if ink in (inks.SPAWNED, inks.REAPED, inks.RESTARTED):
                 screen.write(box.x, box.y, INKS[ink].mark, ink, behind=ink != inks.RESTARTED)
-            screen.outline(box, ink, "┌┐└┘─│" if ink in (inks.LIVE, inks.BORDER) else "╭╮╰╯┄┆")
+            screen.outline(
+                box,
+                ink,
+                "┌┐└┘─│" if ink in (inks.LIVE, inks.BORDER) else "╭╮╰╯┄┆",
+                behind=not sight.zoom,
+            )
     return screen
 
 

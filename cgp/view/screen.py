@@ -41,17 +41,19 @@ class Screen:
                         ink,
                     )
 
-    def outline(self, box: Box, ink: int, lines: str) -> None:
-        """Draw round the inside of a box, behind whatever is there. `lines` is as "┌┐└┘─│"."""
+    def outline(self, box: Box, ink: int, lines: str, behind: bool) -> None:
+        """Draw round the inside of a box. `lines` is as "┌┐└┘─│"."""
         left, top, right, bottom = box.x, box.y, box.x + box.width - 1, box.y + box.height - 1
         for row, first, last in ((top, lines[0], lines[1]), (bottom, lines[2], lines[3])):
-            self.write(left, row, first, ink, behind=True)
-            self.write(right, row, last, ink, behind=True)
+            self.write(left, row, first, ink, behind=behind)
+            self.write(right, row, last, ink, behind=behind)
             start = max(left + 1, 0)
-            self.write(start, row, lines[4] * (min(right, self.columns) - start), ink, behind=True)
+            self.write(
+                start, row, lines[4] * (min(right, self.columns) - start), ink, behind=behind
+            )
         for row in range(max(top + 1, 0), min(bottom, self.rows)):
-            self.write(left, row, lines[5], ink, behind=True)
-            self.write(right, row, lines[5], ink, behind=True)
+            self.write(left, row, lines[5], ink, behind=behind)
+            self.write(right, row, lines[5], ink, behind=behind)
 
     def highlight(self, box: Box, ink: int) -> None:
         """Show a cursor: brackets round a box, or reverse video if it is one character."""

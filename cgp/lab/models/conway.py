@@ -24,7 +24,7 @@ class Life(Cell):
         return str(self.ambience)
 
     def colour(self) -> str:
-        return "limegreen" if self.alive else "darkred"
+        return "limegreen" if self.alive else "indianred"
 
     def click(self) -> None:
         self.alive = not self.alive

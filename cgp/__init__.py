@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         FormatError,
         LimitError,
         RuleError,
+        ScriptError,
         TaskError,
     )
     from cgp.view.export import render
@@ -69,11 +70,12 @@ _NAMES_IN = {
     "network.settings": "Settings",
     "network.wiring": "MOORE Wiring",
     "saving": "save to_text",
-    "support.errors": "CGPError ClosedError EngineError FormatError LimitError RuleError TaskError",
+    "support.errors": "CGPError ClosedError EngineError FormatError LimitError RuleError"
+    " ScriptError TaskError",
     "view.export": "render",
 }
 _HOME_OF = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
-_SUBPACKAGES = ("lab", "testing", "view")
+_SUBPACKAGES = ("dna", "lab", "reverse", "testing", "view")
 
 __all__ = list(_HOME_OF)
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "convert": "Write a pattern in another format.",
     "render": "Draw a pattern or a run as PNG, animated GIF or SVG.",
     "lab": "Run an agent model, as tasks or compiled.",
+    "dna": "Run competing species in a close-packed 3D lattice.",
     "patterns": "List the built-in patterns.",
     "verify": "Property-test an engine against the set engine.",
 }

@@ -9,6 +9,7 @@ from cyclopts import Parameter, Token
 
 from cgp.core.pattern import Pattern
 from cgp.formats.reading import load
+from cgp.support.text import printable
 from cgp.support.units import parse_count
 
 
@@ -108,6 +109,7 @@ def print_fields(fields: dict[str, Any], as_json: bool = False, file: Any = None
         print(json.dumps(fields), file=file)
         return
     shown = {label: value for label, value in fields.items() if value not in (None, "")}
+    shown = {printable(label): value for label, value in shown.items()}
     width = max(map(len, shown))
     for label, value in shown.items():
         print(

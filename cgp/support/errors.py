@@ -30,6 +30,10 @@ class TaskError(CGPError):
     address: Any = None
 
 
+class ScriptError(CGPError):
+    """A DNA script failed."""
+
+
 class ClosedError(CGPError):
     """A world or a network was used after its block was left."""
 

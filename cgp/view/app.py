@@ -64,12 +64,14 @@ class Viewer(App[int]):
         self.frames = 0
         self.board = Board(scene, self._press, self.redraw)
         self._controls = Controls(scene, self.pacer, self._press)
+        own = scene.actions()
+        taken = {key for action in own for key in action.keys.split()}
         self._actions = [
-            *self._controls.actions(),
-            *scene.actions(),
+            *(each for each in self._controls.actions() if taken.isdisjoint(each.keys.split())),
+            *own,
             Action("I", "Show or hide the side panel", self._toggle_panel),
             Action("?", "This page", self._help, "help"),
-            Action("q", "Quit", self._quit, "quit"),
+            Action("q", "Quit", self.leave, "quit"),
         ]
         self._by_key = {key: action for action in self._actions for key in action.keys.split()}
         self._errands: asyncio.Queue[Callable[[], Any]] = asyncio.Queue()
@@ -127,6 +129,9 @@ class Viewer(App[int]):
         self.set_timer(seconds + 0.1, self.redraw)
         self.redraw()
 
+    def play(self) -> None:
+        self.pacer.play()
+
     def pause(self) -> None:
         self.pacer.pause()
 
@@ -134,9 +139,12 @@ class Viewer(App[int]):
         self.pacer.go_to(generation)
 
     async def ask(
-        self, question: str, default: str = "", choices: Sequence[str] = ()
+        self, question: str, default: str = "", choices: Sequence[str] = (), above: str = ""
     ) -> str | None:
-        return await self.push_screen_wait(dialogs.Question(question, default, choices))
+        return await self.push_screen_wait(dialogs.Question(question, default, choices, above))
+
+    async def choose(self, title: str, options: Sequence[str], first: int = 0) -> int | None:
+        return await self.push_screen_wait(dialogs.Menu(title, options, first))
 
     async def confirm(self, question: str) -> bool:
         return await self.push_screen_wait(dialogs.Confirmation(question))
@@ -172,21 +180,21 @@ class Viewer(App[int]):
                 self.redraw()
 
     def _help(self) -> None:
-        self.push_screen(dialogs.Help(self._actions))
+        self.push_screen(dialogs.Help(self._actions, self.scene.mouse))
 
-    def _quit(self, status: int = 0) -> None:
+    def leave(self) -> None:
         if self.scene.unsaved:
             question = dialogs.Confirmation("Quit, and lose the edits that are not saved?")
-            self.push_screen(question, lambda yes: self.exit(status) if yes else None)
+            self.push_screen(question, lambda yes: self.exit(0) if yes else None)
         else:
-            self.exit(status)
+            self.exit(0)
 
     def action_interrupt(self) -> None:
         """Ctrl-C asks about unsaved edits too, but a second one answers."""
         if isinstance(self.screen, dialogs.Confirmation):
             self.exit(0)
         else:
-            self._quit()
+            self.leave()
 
     # Output.
 

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
-from textual.widgets import Input, Static
+from textual.widgets import Input, OptionList, Static
 
 from cgp.support.text import printable
 from cgp.view.scene import Action
@@ -18,6 +18,9 @@ STYLE = """
 ModalScreen { align: center middle; }
 .dialog { width: 70; max-width: 100%; height: auto; max-height: 100%; border: round #3d9bf0;
           padding: 0 1; background: $background; }
+Question.console { align: center bottom; background: transparent; }
+Question.console .dialog { width: 100%; }
+Menu OptionList { height: auto; max-height: 70vh; }
 Help .dialog { width: 78; scrollbar-size-vertical: 1; }
 """
 
@@ -25,12 +28,15 @@ Help .dialog { width: 78; scrollbar-size-vertical: 1; }
 class Question(ModalScreen[str | None]):
     """A line of text. Escape gives none."""
 
-    def __init__(self, question: str, default: str, choices: Sequence[str]) -> None:
-        super().__init__()
+    def __init__(self, question: str, default: str, choices: Sequence[str], above: str) -> None:
+        super().__init__(classes="console" if above else None)
+        self._above = "\n".join(map(printable, above.splitlines()))
         self._question, self._default, self._choices = question, default, choices
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
+            if self._above:
+                yield Static(Text(self._above))
             yield Static(Text(printable(self._question), "bold"))
             yield Input(
                 self._default,
@@ -46,6 +52,26 @@ class Question(ModalScreen[str | None]):
             each for each in self._choices if text and each.lower().startswith(text.lower())
         ]
         self.dismiss(completions[0] if len(completions) == 1 else text or None)
+
+    def key_escape(self, event: events.Key) -> None:
+        event.stop()
+        self.dismiss(None)
+
+
+class Menu(ModalScreen[int | None]):
+    """One of a list. Escape gives none."""
+
+    def __init__(self, title: str, options: Sequence[str], first: int) -> None:
+        super().__init__()
+        self._title = title
+        self._list = OptionList(*(Text(printable(each)) for each in options), compact=True)
+        self._list.highlighted = min(first, len(options) - 1)
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(Static(Text(printable(self._title), "bold")), self._list, classes="dialog")
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(event.option_index)
 
     def key_escape(self, event: events.Key) -> None:
         event.stop()
@@ -73,9 +99,9 @@ class Confirmation(ModalScreen[bool]):
 class Help(ModalScreen[None]):
     """Every key. The arrows scroll, and any other key closes it."""
 
-    def __init__(self, actions: Sequence[Action]) -> None:
+    def __init__(self, actions: Sequence[Action], mouse: str) -> None:
         super().__init__()
-        self._actions = actions
+        self._actions, self._mouse = actions, mouse
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
@@ -86,7 +112,7 @@ class Help(ModalScreen[None]):
         for text, its_keys in keys.items():
             brief = " ".join(sorted(its_keys, key=len)).replace("up left down right", "arrows")
             table.add_row(Text(brief), Text(text))
-        table.add_row("mouse", "Click or drag to draw; right-drag to pan; wheel to zoom")
+        table.add_row("mouse", self._mouse)
         with VerticalScroll(classes="dialog") as page:
             page.border_title, page.border_subtitle = "Keys", "arrows scroll, any other key closes"
             yield Static(table)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
@@ -16,15 +15,13 @@ from cgp.engines.blocking import BlockingWorld
 from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.running import Progress, default_engine
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import CGPError, LimitError, whole_number
-from cgp.support.files import PathLike, atomic_write, check_writable
+from cgp.support.errors import CGPError, whole_number
+from cgp.support.files import PathLike, check_writable, write_text
+from cgp.support.images import check_size, save_images, stops_of
 from cgp.support.text import printable, quoted
 from cgp.view import inks
 from cgp.view.inks import INKS, IS_FILLED
 from cgp.view.sight import Observer, Sight
-
-MAX_SIZE = 8192
-MAX_PIXELS = 1 << 29  # over all frames
 
 _COLOURS = [ink.colour for ink in INKS]
 _COLOURS[inks.EMPTY], _COLOURS[inks.OUTSIDE], _COLOURS[inks.TEXT] = "#14171f", "#2a2e39", "#e6e6e6"
@@ -55,21 +52,13 @@ def render(
     """
     start, kind = as_pattern(pattern), _kind_of(path)
     generations = whole_number(generations, "The number of generations", 0)
-    if not 16 <= whole_number(size, "The size") <= MAX_SIZE or not 0.1 <= fps <= 50:
-        raise CGPError(f"The size is from 16 to {MAX_SIZE:,} pixels, and the fps from 0.1 to 50.")
     choice = choose(engine or default_engine(options, "cells" if network else "auto"), **options)
     if network and not choice.has_tasks:
         raise CGPError(f"The '{choice.name}' engine has no tasks to show; 'cells' and 'tiles' do.")
-    stride = -(-generations // (whole_number(frames, "The number of frames", 2) - 1)) or 1
-    # A still picture needs the generation before it too, to show what is new.
-    stops = (
-        [*range(0, generations, stride)] if kind == "gif" else [generations - 1] * (generations > 0)
-    )
-    stops.append(generations)
-    if len(stops) * size * size > MAX_PIXELS:
-        raise LimitError(
-            f"{len(stops):,} frames of {size} pixels are too many. Ask for fewer, or smaller."
-        )
+    stops = stops_of(generations, frames)
+    if kind != "gif":  # a still picture needs the generation before it too, to show what is new
+        stops = [generations - 1] * (generations > 0) + [generations]
+    check_size(size, len(stops), fps)
     sights = _sights(start, stops, choice, network, size, progress, still=kind != "gif")
     save_sights(sights if kind == "gif" else sights[-1:], path, size, start.name, fps)
 
@@ -139,19 +128,11 @@ def save_sights(
     sights: list[Sight], path: PathLike, size: int, title: str = "", fps: float = 12
 ) -> None:
     """Write sights of one box as a picture, of the kind that the path's extension names."""
-    kind, file = _kind_of(path), BytesIO()
     scale = max(1, min(size // max(sights[0].inks.shape), 24))
-    if kind == "svg":
-        file.write(_svg(sights[-1], scale, title).encode())
-    elif kind == "png":
-        _image(sights[-1], scale).save(file, "PNG")
+    if _kind_of(path) == "svg":
+        write_text(path, _svg(sights[-1], scale, title))
     else:
-        rest = (_image(sight, scale) for sight in sights[1:])
-        _image(sights[0], scale).save(
-            file, "GIF", save_all=True, append_images=rest, duration=round(1000 / fps), loop=0
-        )
-    with atomic_write(path) as target:
-        target.write(file.getvalue())
+        save_images((_image(sight, scale) for sight in sights), path, fps)
 
 
 def _extent(ink: int, scale: int) -> tuple[int, int]:

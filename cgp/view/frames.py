@@ -1,6 +1,7 @@
 """Rich renderables for scripts: print them, or hand them to `rich.Live`."""
 
 import os
+import sys
 from shutil import get_terminal_size
 
 from rich.console import Group, RenderableType
@@ -21,6 +22,11 @@ from cgp.view.sight import Observer, Sight
 def has_colour() -> bool:
     """Whether the user wants colour."""
     return not os.environ.get("NO_COLOR")
+
+
+def shows_colour() -> bool:
+    """Whether colour is wanted, and will reach a terminal."""
+    return has_colour() and sys.stdout.isatty()
 
 
 def stage_for(pattern: Pattern) -> Box:

@@ -41,6 +41,10 @@ class Pacer:
         """Play; or stop playing or making for a target."""
         self._set(not self.playing and self.target is None, None)
 
+    def play(self) -> None:
+        """Go."""
+        self._set(True, None)
+
     def pause(self) -> None:
         """Stop."""
         self._set(False, None)
@@ -85,7 +89,7 @@ class Pacer:
                         await self._changed.wait()
                     due = min(due, perf_counter() + self._interval())
                     continue
-                self.target = scene.generation + self.step
+                self.target = scene.generation + self.step * scene.rate
                 self.speed += self.doubling and self.step < _LONGEST_STEP
                 due = max(due + self._interval(), perf_counter())
             async with drawing:

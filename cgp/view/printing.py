@@ -1,7 +1,6 @@
 """A scene without a terminal: a few frames, one after another."""
 
 import sys
-from collections.abc import Sequence
 from shutil import get_terminal_size
 
 from rich.console import Console
@@ -20,16 +19,25 @@ class _Unattended:
     def say(self, message: str) -> None:
         print(printable(message), file=sys.stderr)
 
+    def play(self) -> None:
+        pass
+
     def pause(self) -> None:
         pass
 
     def go_to(self, generation: int) -> None:
         pass
 
+    def leave(self) -> None:
+        pass
+
     def redraw(self) -> None:
         pass
 
-    async def ask(self, question: str, default: str = "", choices: Sequence[str] = ()) -> None:
+    async def ask(self, *_: object, **__: object) -> None:
+        return None
+
+    async def choose(self, *_: object, **__: object) -> None:
         return None
 
     async def confirm(self, question: str) -> bool:

@@ -36,19 +36,29 @@ class Shell(Protocol):
     def say(self, message: str) -> None:
         """Put a message in the status line."""
 
+    def play(self) -> None:
+        """Start playing."""
+
     def pause(self) -> None:
         """Stop playing."""
 
     def go_to(self, generation: int) -> None:
         """Run on to a generation, and stop there."""
 
+    def leave(self) -> None:
+        """Quit, after asking about unsaved edits."""
+
     def redraw(self) -> None:
         """Ask for a new frame."""
 
     async def ask(
-        self, question: str, default: str = "", choices: Sequence[str] = ()
+        self, question: str, default: str = "", choices: Sequence[str] = (), above: str = ""
     ) -> str | None:
-        """A line of text; None if the user gives none. `choices` are listed and completed."""
+        """A line of text; None if the user gives none. `choices` are listed and completed, and
+        `above` is a transcript."""
+
+    async def choose(self, title: str, options: Sequence[str], first: int = 0) -> int | None:
+        """The number of one option; None if the user picks none."""
 
     async def confirm(self, question: str) -> bool:
         """Yes or no."""
@@ -61,8 +71,10 @@ class Scene(ABC):
     title = ""
     unsaved = False
     following = False
+    mouse = "Click or drag to draw; right-drag to pan; wheel to zoom"
     sight: Sight | None = None  # what was last drawn, for export
     stride = 1  # the generations in a frame, while it plays
+    rate = 1  # multiplies the step, while it plays
     slowest_pace = 0.0  # the least seconds between two calls of `advance`
 
     def __init__(self) -> None:
@@ -103,7 +115,7 @@ class Scene(ABC):
         return []
 
     def actions(self) -> list[Action]:
-        """The scene's own keys."""
+        """The scene's own keys. They take the place of common ones."""
         return []
 
     async def may_discard(self) -> bool:

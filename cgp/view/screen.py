@@ -1,8 +1,10 @@
 """A rectangle of coloured characters, as arrays; and a rich renderable."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
+from rich.color import Color
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.measure import Measurement
 from rich.segment import Segment
@@ -14,11 +16,22 @@ from cgp.view.inks import EMPTY, INKS
 _BLANK = ord(" ")
 
 
-@cache
+_TRUE_COLOUR = 1 << 24  # plus red, green and blue, in the place of an index of INKS
+_SHADES = np.array([ord(each) for each in " .:-=+*#%@"])
+
+
+@lru_cache(maxsize=1 << 16)
 def _style(key: int) -> Style:
-    reverse, paper, ink = key >> 16, key >> 8 & 255, key & 255
-    colour, background = (INKS[each].colour if each else None for each in (ink, paper))
-    return Style(color=colour, bgcolor=background, reverse=bool(reverse) or None)
+    rest, ink = divmod(key, 1 << 25)
+    reverse, paper = divmod(rest, 1 << 25)
+    return Style(color=_colour(ink), bgcolor=_colour(paper), reverse=bool(reverse) or None)
+
+
+@lru_cache(maxsize=1 << 16)
+def _colour(ink: int) -> Color | None:
+    if ink >= _TRUE_COLOUR:
+        return Color.from_rgb(ink >> 16 & 255, ink >> 8 & 255, ink & 255)
+    return Color.parse(INKS[ink].colour) if ink else None
 
 
 class Screen:
@@ -27,9 +40,22 @@ class Screen:
     def __init__(self, columns: int, rows: int) -> None:
         self.columns, self.rows = columns, rows
         self.characters = np.full((rows, columns), _BLANK, np.uint32)
-        self.ink = np.zeros((rows, columns), np.uint8)
-        self.paper = np.zeros((rows, columns), np.uint8)
+        self.ink = np.zeros((rows, columns), np.int64)
+        self.paper = np.zeros((rows, columns), np.int64)
         self.reverse = np.zeros((rows, columns), bool)
+
+    @classmethod
+    def of_pixels(cls, pixels: NDArray[np.uint8], colour: bool) -> "Screen":
+        """Red, green and blue, two pixels to a character. With no colour, characters shade it."""
+        screen = cls(pixels.shape[1], len(pixels) // 2)
+        if colour:  # with five bits a part, most styles are found in the cache
+            packed = (pixels & 0xF8) @ np.array([1 << 16, 1 << 8, 1]) + _TRUE_COLOUR
+            screen.ink[:], screen.paper[:] = packed[::2], packed[1::2]
+            screen.characters[screen.ink != screen.paper] = ord("▀")
+        else:
+            light = pixels.max(axis=2) / 512
+            screen.characters[:] = _SHADES[((light[::2] + light[1::2]) ** 1.2 * 10).astype(int)]
+        return screen
 
     def write(self, column: int, row: int, text: str, ink: int, *, behind: bool = False) -> None:
         """Put text of narrow characters there; with `behind`, only where the screen is blank."""
@@ -78,9 +104,9 @@ class Screen:
 
     def lines(self) -> list[list[Segment]]:
         """The rows, each in as few segments as its colours allow. Rich's cost is by the segment."""
-        keys = self.ink | self.paper.astype(np.uint32) << 8 | self.reverse.astype(np.uint32) << 16
+        keys = self.ink | self.paper << 25 | self.reverse.astype(np.int64) << 50
         # A blank can take any ink, so give it that of the last character that is not.
-        plain_blank = (self.characters == _BLANK) & (keys < 256)
+        plain_blank = (self.characters == _BLANK) & (keys < 1 << 25)
         source = np.maximum.accumulate(np.where(plain_blank, 0, np.arange(self.columns)), axis=1)
         keys = np.where(plain_blank, np.take_along_axis(self.ink, source, axis=1), keys)
         starts = np.ones(keys.shape, bool)

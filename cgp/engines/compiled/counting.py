@@ -5,8 +5,8 @@ import numpy as np
 from cgp.core.notation import runs_of
 from cgp.core.pattern import Pattern
 from cgp.engines.canvas import Canvas
-from cgp.engines.compiled.jit import compiled
 from cgp.engines.compiled.places import Array
+from cgp.support.jit import compiled
 from cgp.support.pacing import within_slice
 
 

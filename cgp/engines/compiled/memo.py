@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgp.engines.compiled.jit import call, compiled, helper
 from cgp.engines.compiled.places import Array
+from cgp.support.jit import call, compiled, helper
 
 # A node's fields, after its four quarters. FULL is its result at a quarter of its side, and
 # PART that at 2^PART_POWER generations, which is fewer. They are UNKNOWN until worked out.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.engines.compiled.jit import helper
+from cgp.support.jit import helper
 
 Array = NDArray[Any]
 

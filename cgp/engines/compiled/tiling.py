@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgp.engines.compiled.jit import call, compiled, helper
 from cgp.engines.compiled.places import Array, slot_of
+from cgp.support.jit import call, compiled, helper
 
 SELF = 4  # among a tile's nine links
 TILES, QUEUED, ROUND, VISITS = range(4)  # the counters

@@ -11,15 +11,20 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import event
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+_MERGED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+
+
 @cache
-def _cache_folder() -> Path | None:
-    """numba notices changes only in a function's own file, so the folder is named after all."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+def _cache_folder(package: Path) -> Path | None:
+    """numba notices changes only in a function's own file, so the folder is named after all
+    the files beside it, and after the helpers here."""
+    files = [*sorted(package.glob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
+    sources = b"".join(path.read_bytes() for path in files)
     version = sha256(sources + repr(numba.config.BOUNDSCHECK).encode()).hexdigest()[:16]
     home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     folder = Path(os.environ.get("CGP_CACHE_DIR") or f"{home}/cgp").expanduser() / version
@@ -30,9 +35,13 @@ def _cache_folder() -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
+def _folder_for(function: Any) -> Path | None:
+    return _cache_folder(Path(function.__code__.co_filename).parent)
+
+
 def compiled(function: F) -> F:
     """Compile a function when it is first called. It runs without the interpreter's lock."""
-    folder, theirs = _cache_folder(), numba.config.CACHE_DIR
+    folder, theirs = _folder_for(function), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
         return cast(F, numba.njit(function, cache=bool(folder), nogil=True, error_model="numpy"))
@@ -45,8 +54,13 @@ def helper(function: F) -> F:
 
     It is merged into its callers, and counts no references to the arrays that it is passed.
     """
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(F, numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options))
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_MERGED))
+
+
+def also_compiled(*functions: Callable[..., Any]) -> None:
+    """Let compiled code call these as helpers. They stay plain functions for Python."""
+    for function in functions:
+        register_jitable(**_MERGED)(function)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -55,9 +69,11 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("cgp."):
+        function = started.data["dispatcher"].py_func
+        if not self.said and function.__module__.startswith("cgp."):
             self.said = True
-            later = "Later runs reuse it." if _cache_folder() else "Set CGP_CACHE_DIR to keep it."
+            kept = _folder_for(function)
+            later = "Later runs reuse it." if kept else "Set CGP_CACHE_DIR to keep it."
             print(f"cgp: Compiling an engine, which takes a few seconds. {later}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:

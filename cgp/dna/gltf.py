@@ -1,0 +1,96 @@
+"""A world as binary glTF 2.0: a mesh of spheres for each type and ruleset."""
+
+import json
+import struct
+from typing import Any
+
+import numpy as np
+
+from cgp.dna.lattice import SPACING, latest
+from cgp.dna.spheres import Stage, colours_of
+from cgp.dna.transition import EMPTY
+from cgp.dna.world import World
+from cgp.support.errors import CGPError, LimitError
+
+MAX_CELLS = 400_000
+
+_FLOAT, _UNSIGNED = 5126, 5125
+
+
+def _sphere(bands: int) -> tuple[Any, Any]:
+    """The corners of a unit sphere, and its triangles, anticlockwise from outside."""
+    sectors = 2 * bands
+    tilt, turn = np.mgrid[1:bands, :sectors].reshape(2, -1) * np.pi / bands
+    rings = np.stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], 1)
+    corners = np.vstack([[0, 0, 1], rings, [0, 0, -1]])
+    numbers = np.arange(1 - sectors, 1 + bands * sectors).clip(0, len(corners) - 1)
+    grid = numbers.reshape(-1, sectors)
+    beside = np.roll(grid, -1, axis=1)
+    lower = np.stack([grid[:-2], grid[1:-1], beside[1:-1]], -1)
+    upper = np.stack([grid[1:-1], beside[2:], beside[1:-1]], -1)
+    return corners, np.concatenate([lower, upper]).reshape(-1, 3)
+
+
+def glb_of(world: World) -> bytes:
+    """The cells, and those that are declared, round the origin. Neighbours are one unit apart."""
+    rows = latest(world.rows(), world.declared())
+    rows = rows[rows[:, 3] != EMPTY]
+    if not len(rows):
+        raise CGPError("There are no cells to export.")
+    if len(rows) > MAX_CELLS:
+        raise LimitError(f"A 3D file holds at most {MAX_CELLS:,} cells, not {len(rows):,}.")
+    corners, triangles = _sphere(int(np.clip(np.sqrt(300_000 / len(rows)), 3, 10)))
+    centres, colours = (rows[:, :3] - Stage.round(rows).centre) * SPACING, colours_of(world)
+    data = bytearray()
+    views, meshes = [], []
+    accessors: list[dict[str, Any]] = []
+    materials: list[dict[str, Any]] = []
+
+    def stored(values: Any, component: int, shape: str) -> int:
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": values.nbytes})
+        data.extend(values.tobytes())
+        accessor = {"bufferView": len(accessors), "componentType": component, "type": shape}
+        if shape == "VEC3":
+            accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+        accessors.append(accessor | {"count": len(values)})
+        return len(accessors) - 1
+
+    for kind in np.unique(rows[:, 3]).tolist():
+        places = centres[rows[:, 3] == kind]
+        points = (places[:, None] + corners / 2).reshape(-1, 3).astype("<f4")
+        normals = np.tile(corners.astype("<f4"), (len(places), 1))
+        indices = np.add.outer(np.arange(len(places)) * len(corners), triangles).astype("<u4")
+        spheres = {
+            "attributes": {
+                "POSITION": stored(points, _FLOAT, "VEC3"),
+                "NORMAL": stored(normals, _FLOAT, "VEC3"),
+            },
+            "indices": stored(indices.ravel(), _UNSIGNED, "SCALAR"),
+            "material": len(materials),
+        }
+        meshes.append({"name": " of ".join(world.book.kinds[kind]), "primitives": [spheres]})
+        *colour, opacity = colours[kind].tolist()
+        linear = [part**2.2 for part in colour]
+        finish = {
+            "baseColorFactor": [*linear, opacity],
+            "metallicFactor": 0,
+            "roughnessFactor": 0.5,
+        }
+        blending = "BLEND" if opacity < 1 else "OPAQUE"
+        materials.append({"pbrMetallicRoughness": finish, "alphaMode": blending})
+
+    document = {
+        "asset": {"version": "2.0", "generator": "cgp"},
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(meshes)))}],
+        "nodes": [{"mesh": n, "name": mesh["name"]} for n, mesh in enumerate(meshes)],
+        "meshes": meshes,
+        "materials": materials,
+        "accessors": accessors,
+        "bufferViews": views,
+        "buffers": [{"byteLength": len(data)}],
+    }
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON")
+    return b"".join([head, text, struct.pack("<I4s", len(data), b"BIN"), data])

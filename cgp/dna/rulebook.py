@@ -1,0 +1,201 @@
+"""The types and the rulesets of a world."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cgp.dna.rules import OTHER, SPACE, Rule, accepted, conditions_in, parse_rule
+from cgp.dna.transition import EMPTY, PORT_SETS, Tables
+from cgp.support.errors import CGPError, LimitError, number_within, suggestion, whole_number
+from cgp.support.text import quoted
+
+Colour = tuple[float, ...]  # red, green, blue and opacity, from 0 to 1
+Rules = str | Rule | Iterable[str | Rule]
+
+MAX_NAMES = 1000
+MAX_KINDS = 30_000
+MAX_RULES = 100_000
+
+_CLEAR = (0.0, 0.0, 0.0, 0.0)
+
+
+class Cell(NamedTuple):
+    """What is at a place. Space has no ruleset."""
+
+    type: str
+    ruleset: str = ""
+
+
+class Rulebook:
+    """Read `types` and `rulesets`; change them through the methods.
+
+    Attributes:
+        types: The colour of each.
+        rulesets: For each, its rules for each type, in order of priority.
+        kinds: The cells that can occur, by the numbers that runners know them by.
+        edits: Grows at each change.
+    """
+
+    def __init__(self) -> None:
+        self.types: dict[str, Colour] = {}
+        self.rulesets: dict[str, dict[str, list[Rule]]] = {}
+        self.kinds = [Cell(SPACE)]
+        self._kind_of = {Cell(SPACE): EMPTY}
+        self.edits = self._rules = 0
+        self._tables: Tables | None = None
+
+    def add_type(self, name: str, colour: str | Sequence[float]) -> None:
+        """Make or recolour a type. A colour is a CSS name, or (r, g, b, a) from 0 to 1."""
+        if name == OTHER:
+            raise CGPError(f"'{OTHER}' stands for the cells of other rulesets, so it is no type.")
+        _check_new(name, self.types, "type")
+        parts = _colour_of(colour)
+        self.types.setdefault(SPACE, _CLEAR)
+        self.types[name] = parts
+        self.edits += 1
+
+    def colour(self, type: str) -> Colour:
+        """A type's colour, or an error."""
+        self._check_type(type)
+        return self.types.get(type, _CLEAR)
+
+    def add_ruleset(self, name: str) -> None:
+        """Make an empty ruleset, unless there is one of that name."""
+        _check_new(name, self.rulesets, "ruleset")
+        self.rulesets.setdefault(name, {})
+        self.edits += 1
+
+    def rules(self, ruleset: str, subject: str) -> list[Rule]:
+        """A ruleset's rules for a type."""
+        self._check_type(subject, or_other=True)
+        return list(self.ruleset(ruleset).get(subject, ()))
+
+    def ruleset(self, name: str) -> dict[str, list[Rule]]:
+        """The ruleset of that name, or an error."""
+        if name not in self.rulesets:
+            hint = suggestion(str(name), self.rulesets) or " Make it with 'rule add' first."
+            raise CGPError(f"There is no ruleset {quoted(str(name))}.{hint}")
+        return self.rulesets[name]
+
+    def add(self, ruleset: str, subject: str, rules: Rules, after: int | None = None) -> None:
+        """Add rules such as "X > 1, X < 4 => Y" for a type: at the end, or after a number."""
+        count = len(self.rulesets.get(ruleset, {}).get(subject, ()))
+        at = count if after is None else self._index(ruleset, subject, after, max(count, 1)) + 1
+        self._splice(ruleset, subject, slice(at, at), rules)
+
+    def insert(self, ruleset: str, subject: str, index: int, rules: Rules) -> None:
+        """Put rules before the one with that number. The first is 0."""
+        at = self._index(ruleset, subject, index, len(self.rules(ruleset, subject)) + 1)
+        self._splice(ruleset, subject, slice(at, at), rules)
+
+    def replace(self, ruleset: str, subject: str, index: int, rules: Rules) -> None:
+        """Put any number of rules in the place of one. With none, it is deleted."""
+        at = self._index(ruleset, subject, index, len(self.rules(ruleset, subject)))
+        self._splice(ruleset, subject, slice(at, at + 1), rules)
+
+    def _index(self, ruleset: str, subject: str, index: int, end: int) -> int:
+        if not 0 <= whole_number(index, "A rule's number") < end:
+            raise CGPError(
+                f"There is no rule {index}: {quoted(ruleset)} has"
+                f" {len(self.rules(ruleset, subject))} for {quoted(subject)}, numbered from 0."
+            )
+        return int(index)
+
+    def _splice(self, ruleset: str, subject: str, span: slice, rules: Rules) -> None:
+        self._check_type(subject, or_other=True)
+        new = [
+            self._checked(each) for each in ([rules] if isinstance(rules, str | Rule) else rules)
+        ]
+        if self._rules + len(new) > MAX_RULES:
+            raise LimitError(f"A world has at most {MAX_RULES:,} rules.")
+        self.add_ruleset(ruleset)
+        for rule in new:
+            self.kind(rule.result, ruleset)
+        listed = self.rulesets[ruleset].setdefault(subject, [])
+        self._rules += len(new) - len(listed[span])
+        listed[span] = new
+        if not listed:
+            del self.rulesets[ruleset][subject]
+        self._tables = None
+
+    def _checked(self, given: str | Rule) -> Rule:
+        rule = given if isinstance(given, Rule) else parse_rule(given, self.types)
+        words = (str(part) for condition in rule.conditions for part in condition)
+        conditions = conditions_in(words, self.types)
+        self._check_type(rule.result)
+        for condition in conditions:
+            self._check_type(condition.type, or_other=True)
+        return Rule(rule.result, conditions)
+
+    def _check_type(self, name: str, or_other: bool = False) -> None:
+        if not (name == SPACE or name in self.types or (or_other and name == OTHER)):
+            hint = suggestion(str(name), self.types) or " Make it with 'type' first."
+            raise CGPError(f"There is no type {quoted(str(name))}.{hint}")
+
+    def kind(self, type: str, ruleset: str = "") -> int:
+        """The number that runners know a cell by."""
+        cell = Cell(type, ruleset if type != SPACE else "")
+        if cell not in self._kind_of:
+            self._check_type(type)
+            self.ruleset(ruleset)
+            if len(self.kinds) > MAX_KINDS:
+                raise LimitError(f"A world has at most {MAX_KINDS:,} pairs of type and ruleset.")
+            self._kind_of[cell], self._tables = len(self.kinds), None
+            self.kinds.append(cell)
+        return self._kind_of[cell]
+
+    @property
+    def tables(self) -> Tables:
+        """All of this as the transition reads it."""
+        self._tables = self._tables or self._tabulate()
+        return self._tables
+
+    def _tabulate(self) -> Tables:
+        types = {name: n for n, name in enumerate(dict.fromkeys([SPACE, OTHER, *self.types]))}
+        rulesets = {name: n for n, name in enumerate(["", *self.rulesets])}
+        sizes = np.zeros(len(rulesets) * len(types) + 1, np.int64)
+        results, first_test, tested, verdicts_at = [], [0], [], []
+        verdicts: dict[bytes, int] = {}
+        for name, by_subject in self.rulesets.items():
+            for subject in sorted(by_subject, key=types.__getitem__):
+                sizes[rulesets[name] * len(types) + types[subject] + 1] = len(by_subject[subject])
+                for result, conditions in by_subject[subject]:
+                    for each in dict.fromkeys(condition.type for condition in conditions):
+                        table = accepted(tuple(c[1:] for c in conditions if c.type == each))
+                        tested.append(types[each])
+                        verdicts_at.append(verdicts.setdefault(table, len(verdicts) * PORT_SETS))
+                    results.append(self.kind(result, name))
+                    first_test.append(len(tested))
+        type_of = [types[cell.type] for cell in self.kinds]
+        ruleset_of = [rulesets[cell.ruleset] for cell in self.kinds]
+        columns = (type_of, ruleset_of, sizes.cumsum(), results, first_test, tested, verdicts_at)
+        return Tables._make(
+            [
+                len(types),
+                *(np.array(column, np.uint32) for column in columns),
+                np.frombuffer(b"".join(verdicts), np.uint8).copy(),
+            ]
+        )
+
+
+def _check_new(name: str, known: Collection[str], what: str) -> None:
+    if not (isinstance(name, str) and name and name.isprintable()):
+        raise CGPError(f"A {what}'s name is some printable text, not {name!r}.")
+    if name not in known and len(known) >= MAX_NAMES:
+        raise LimitError(f"A world has at most {MAX_NAMES:,} {what}s.")
+
+
+def _colour_of(colour: str | Sequence[float]) -> Colour:
+    if isinstance(colour, str):
+        from PIL import ImageColor
+
+        try:
+            colour = [round(part / 255, 4) for part in ImageColor.getrgb(colour)]
+        except ValueError:
+            raise CGPError(
+                f"{quoted(str(colour))} is not a colour, such as red or #ff8000."
+            ) from None
+    if not (hasattr(colour, "__len__") and 3 <= len(colour) <= 4):
+        raise CGPError(f"A colour is red, green, blue and opacity, from 0 to 1, not {colour!r}.")
+    return (*(number_within(part, "A part of a colour", 0, 1) for part in colour), 1.0)[:4]

@@ -1,0 +1,61 @@
+"""A world as a script that rebuilds it. Writing one needs no Tcl."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from cgp.dna.lattice import latest
+from cgp.dna.world import World
+from cgp.support.files import PathLike, atomic_write
+from cgp.support.text import printable
+
+HEADER = "# cgp dna world, format"
+FORMAT = 1
+
+_CELLS_A_COMMAND = 20_000
+
+
+def save(world: World, path: PathLike, comment: str = "") -> None:
+    """Write a script from which `load` resumes exactly."""
+    with atomic_write(path) as file:
+        for line in _lines(world, comment):
+            file.write(f"{line}\n".encode())
+
+
+def _word(value: object) -> str:
+    return re.sub(r'[ "#$;\[\\\]{}]', r"\\\g<0>", str(value)) or "{}"
+
+
+def _list(values: Iterable[object]) -> str:
+    return "{" + " ".join(map(_word, values)) + "}"
+
+
+def _lines(world: World, comment: str) -> Iterator[str]:
+    book, view = world.book, world.view
+    yield f"{HEADER} {FORMAT}"
+    for line in comment.splitlines():  # a last backslash would comment out the next line
+        yield f"# {printable(line)}".rstrip("\\ ")
+    yield "init"
+    for name, colour in book.types.items():
+        yield f"type {_word(name)} {_list(colour)}"
+    for name, by_subject in book.rulesets.items():
+        yield f"rule add {_word(name)}"
+        for subject, rules in by_subject.items():
+            for result, conditions in rules:
+                tests = _list(part for condition in conditions for part in condition)
+                yield f"rule add {_word(name)} {_word(subject)} {{{_word(result)} {tests}}}"
+    rows = latest(world.rows())
+    for kind, cell in sorted(enumerate(book.kinds), key=lambda each: each[1]):
+        places = rows[rows[:, 3] == kind, :3]
+        for start in range(0, len(places), _CELLS_A_COMMAND):
+            batch = places[start : start + _CELLS_A_COMMAND]
+            listed = "  %d %d %d\n" * len(batch) % tuple(batch.ravel().tolist())
+            yield f"fill {_word(cell.type)} {_word(cell.ruleset)} {{\n{listed}}}"
+    for x, y, z, kind in world.declared().tolist():
+        yield f"cell {{{x} {y} {z}}} {' '.join(map(_word, book.kinds[kind]))}"
+    yield f"generation {world.generation}"
+    yield "view {} {}".format(*view.angles)
+    yield f"zoom {view.zoom or 'fit'}"
+    yield f"zplane {view.layer}"
+    yield f"zplane {'on' if view.cut else 'off'}"
+    yield f"colourby {'ruleset' if view.by_ruleset else 'type'}"
+    yield f"rate {view.rate}"

@@ -1,0 +1,194 @@
+"""Evolves rulesets under which a small solid seed grows into a membrane, and stays one.
+
+Each round breeds a fixed number of candidates from the best so far, with random numbers from the
+seed alone, and tries them on threads. So the number of workers changes only the time.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from math import sqrt
+from pathlib import Path
+from random import Random
+from time import perf_counter
+from typing import NamedTuple
+
+from cgp.dna.lattice import PORTS, shells
+from cgp.dna.membranes import Membrane, membranes
+from cgp.dna.rules import SPACE, Condition, Rule
+from cgp.dna.saving import save
+from cgp.dna.world import World
+from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.files import PathLike, check_writable
+from cgp.support.machine import cores
+from cgp.support.text import quoted
+
+Genome = tuple[tuple[str, Rule], ...]  # each rule, after the type that it is for
+
+MOST_STEPS = 48
+MOST_CELLS = 4000
+
+_COLOURS = {"A": "#e8a317", "B": "#1b9aaa", "C": "#d1406b"}
+_TYPES = (SPACE, *_COLOURS)
+_SEED_CELLS = list(chain(*shells(1)))
+_ROUND = 200
+_PARENTS = 24  # of closed finds, and again of porous ones
+_MOST_RULES = 10
+
+
+class Find(NamedTuple):
+    """A ruleset, the membrane that it makes, and the generation from which nothing changes."""
+
+    score: float
+    membrane: Membrane
+    settles_at: int
+    genome: Genome
+
+    def world(self) -> World:
+        """The seed, about to grow."""
+        return _world_of(self.genome)
+
+    def save(self, path: PathLike) -> None:
+        """Write it as a script."""
+        world = self.world()
+        world.view.angles, world.view.cut, world.view.layer = (
+            (-25, 20),
+            True,
+            self.membrane.inside[2],
+        )
+        save(world, path, f"Found by 'cgp dna search': {self}.")
+
+    def __str__(self) -> str:
+        return f"{self.membrane}, from generation {self.settles_at}"
+
+
+class Search:
+    """Call `run`, as often as you like. Ctrl-C leaves the finds so far.
+
+    Attributes:
+        closed: The best closed shells, the best first.
+        porous: The best shells with pores.
+        tried: How many rulesets it has tried.
+    """
+
+    def __init__(self, seed: int = 0, workers: int | None = None) -> None:
+        self.closed: list[Find] = []
+        self.porous: list[Find] = []
+        self.tried = 0
+        self._random = Random(whole_number(seed, "The seed"))
+        self._workers = cores() if workers is None else whole_number(workers, "The workers", 1)
+
+    def run(
+        self,
+        tries: int = 20_000,
+        seconds: float | None = None,
+        progress: Callable[[int], object] | None = None,
+    ) -> None:
+        """Try about so many more rulesets, or stop after the round in which the time is up."""
+        began = perf_counter()
+        with ThreadPoolExecutor(self._workers) as pool:
+            for done in range(0, whole_number(tries, "The number of tries", 1), _ROUND):
+                self._keep(list(pool.map(_trial, [self._candidate() for _ in range(_ROUND)])))
+                if progress:
+                    progress(done + _ROUND)
+                if seconds is not None and perf_counter() - began > seconds:
+                    break
+
+    def save(self, folder: PathLike, each: int = 3) -> dict[Path, Find]:
+        """Write the best of each sort as scripts. No file is replaced: the numbers go on."""
+        saved = {}
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise CGPError(
+                f"Cannot make the folder {quoted(str(folder))}: {error.strerror}."
+            ) from None
+        check_writable(Path(folder, "find.tcl"))
+        for sort, finds in (("closed", self.closed), ("porous", self.porous)):
+            number = 1
+            for find in finds[:each]:
+                while (path := Path(folder, f"{sort}-{number}.tcl")).exists():
+                    number += 1
+                find.save(path)
+                saved[path] = find
+        return saved
+
+    def _keep(self, trials: list[list[Find]]) -> None:
+        """Of those that make the same shape, keep the one with the fewest rules."""
+        finds = [*chain(*trials), *self.closed, *self.porous]
+        by_shape: dict[object, Find] = {}
+        for find in sorted(finds, key=lambda each: (-each.score, len(each.genome))):
+            by_shape.setdefault(find.membrane[:3], find)
+        self.closed = [each for each in by_shape.values() if not each.membrane.pores][:_PARENTS]
+        self.porous = [each for each in by_shape.values() if each.membrane.pores][:_PARENTS]
+        self.tried += len(trials)
+
+    def _candidate(self) -> Genome:
+        random, parents = self._random, self.closed + self.porous
+        if not parents or random.random() < 0.3:
+            return tuple(self._rule(SPACE if n < 2 else None) for n in range(random.randint(3, 8)))
+        genome = list(random.choice(parents).genome)
+        for _ in range(random.choice((1, 1, 2, 3))):
+            at, how = random.randrange(len(genome)), random.random()
+            if how < 0.3 and len(genome) < _MOST_RULES:
+                genome.insert(at, self._rule())
+            elif how < 0.45 and len(genome) > 2:
+                del genome[at]
+            else:
+                genome[at] = genome[at][0], self._varied(genome[at][1])
+        return tuple(genome)
+
+    def _rule(self, subject: str | None = None) -> tuple[str, Rule]:
+        subject = subject or self._random.choice(_TYPES)
+        result = self._random.choice([each for each in _TYPES if each != subject])
+        conditions = tuple(self._condition() for _ in range(self._random.randint(1, 2)))
+        return subject, Rule(result, conditions)
+
+    def _condition(self) -> Condition:
+        random = self._random
+        type = random.choice(_TYPES)
+        most = PORTS if type == SPACE else PORTS // 2
+        return Condition(type, random.choice("=~<>>"), random.randint(0, most))
+
+    def _varied(self, rule: Rule) -> Rule:
+        random, conditions = self._random, list(rule.conditions)
+        at, how = random.randrange(len(conditions)), random.random()
+        if how < 0.15:
+            return rule._replace(result=random.choice(_TYPES))
+        if how < 0.55:
+            number = conditions[at].number + random.choice((-1, 1))
+            conditions[at] = conditions[at]._replace(number=min(max(number, 0), PORTS))
+        elif how < 0.75 and len(conditions) < 3:
+            conditions.append(self._condition())
+        elif how < 0.85 and len(conditions) > 1:
+            del conditions[at]
+        else:
+            conditions[at] = self._condition()
+        return rule._replace(conditions=tuple(conditions))
+
+
+def _world_of(genome: Genome, max_cells: int | None = None) -> World:
+    world = World(max_cells=max_cells)
+    for name, colour in _COLOURS.items():
+        world.book.add_type(name, colour)
+    for subject, rule in genome:
+        world.book.add("membrane", subject, rule)
+    world.put(_SEED_CELLS, "A", "membrane")
+    return world
+
+
+def _trial(genome: Genome) -> list[Find]:
+    world = _world_of(genome, MOST_CELLS)
+    try:
+        world.advance(MOST_STEPS)  # one slice, which ends where the world settles
+    except LimitError:
+        return []
+    if not world.settled or world.population < PORTS:
+        return []
+    return [Find(_score(each), each, world.generation, genome) for each in membranes(world)[:3]]
+
+
+def _score(membrane: Membrane) -> float:
+    """Much room within a thin wall. A sieve counts for less than a shell with a few pores."""
+    volume, pores, cells, _ = membrane
+    return volume * volume / (volume + cells) / sqrt(max(pores, 1))

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cgp.cli import main
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -22,3 +24,17 @@ def test_data():
     if not folder:
         pytest.skip("CGP_TEST_DATA does not name the folder with lifewiki.tar.gz")
     return Path(folder)
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as stopped:
+            main(line.split())
+        output, errors = capsys.readouterr()
+        assert stopped.value.code == status, errors
+        return errors if status else output
+
+    return run

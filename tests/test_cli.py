@@ -10,23 +10,9 @@ import time
 import pytest
 
 import cgp
-from cgp.cli import COMMANDS, main
+from cgp.cli import COMMANDS
 
 CGP = [sys.executable, "-m", "cgp"]
-
-
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as stopped:
-            main(line.split())
-        output, errors = capsys.readouterr()
-        assert stopped.value.code == status, errors
-        return errors if status else output
-
-    return run
 
 
 def test_run(command):

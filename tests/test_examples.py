@@ -13,6 +13,7 @@ ROOT = Path(__file__).parent.parent
 EXPECTED = {
     "blinker_narrated.py": "(0, 0) tells (1, 1): I'm dead",
     "change_of_rule.py": "Brian's Brain (/2/3), generation 30",
+    "dna_species.py": "The two runners agree: True",
     "far_future.py": "by hashlife",
     "formats_and_rules.py": "xq4_153",
     "from_asyncio.py": "Cancelled, at the whole generation",
@@ -60,6 +61,7 @@ def test_a_pages_code_and_links(page, tmp_path):
 
 def test_every_public_name_is_documented():
     reference = (ROOT / "notes/api.md").read_text()
-    for name in [*cgp.__all__, *cgp.testing.__all__, *cgp.view.__all__, *cgp.lab.__all__]:
+    packages = [cgp, cgp.testing, cgp.view, cgp.lab, cgp.dna]
+    for name in (name for package in packages for name in package.__all__):
         assert re.search(rf"`(\w+\.)*{name}\b", reference), name
     assert all(getattr(cgp, name) is not None for name in cgp.__all__)

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from test_app import in_asyncio, watching
-from test_cli import command  # noqa: F401 (a fixture)
 
 import cgp
 from cgp.lab import MODELS, Cell, Grid, Model, ModelError, model_named, record, sweep
@@ -251,7 +250,7 @@ def test_a_damaged_grid_is_refused(old, new, tmp_path):
         Grid.load(tmp_path / "a.json", model_named("conway"))
 
 
-def test_the_command(command, tmp_path):  # noqa: F811
+def test_the_command(command, tmp_path):
     pytest.importorskip("matplotlib")
     command(
         "lab conway --steps 4 --seed 2 --set t01=3,6 --set width=30 --csv a.csv --chart a.png"

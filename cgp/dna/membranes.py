@@ -3,7 +3,8 @@
 Each body is judged alone. A ball of radius 0, 1, 2 or 3 is rolled through the space round it.
 Wherever the ball fits but cannot get out, there is a membrane: a closed one if the ball was a
 single place. Otherwise the inside and the outside are grown until they meet, and each separate
-patch where they do is a pore.
+patch where they do is a pore. If those patches are over a quarter of its surface, the body is
+only a cage.
 """
 
 from typing import Any, NamedTuple
@@ -39,7 +40,7 @@ class Membrane(NamedTuple):
         volume: The places in it.
         pores: The openings that lead out of it. With none, it is closed.
         cells: The size of the body round it.
-        inside: One of its places.
+        inside: One of its places that is farthest from the wall.
     """
 
     volume: int
@@ -49,7 +50,7 @@ class Membrane(NamedTuple):
 
     def __str__(self) -> str:
         walls = f"{self.pores} pore{'s' * (self.pores > 1)}" if self.pores else "closed"
-        return f"{self.cells:,} cells round {self.volume:,} places, {walls}"
+        return f"{self.cells:,} cells round {self.volume:,} place{'s' * (self.volume > 1)}, {walls}"
 
 
 class _Box(NamedTuple):
@@ -166,26 +167,36 @@ def _chambers(box: _Box, body: Any) -> list[tuple[int, int, int]]:
                     box.queue[seeds] = place
                     seeds += 1
         _spread(box, region, clearance > 1, seeds, np.int64(0))
-        volumes, pores = np.zeros(len(firsts), np.int64), np.zeros(len(firsts), np.int64)
-        mouth = np.zeros(size, np.bool_)
+        volumes, walled, exposed = np.zeros((3, len(firsts)), np.int64)
+        mouth = np.zeros(size, np.int32)  # the clearance, where a chamber meets another region
         for place in range(size):
-            if region[place] > _OUTSIDE and not taken[place]:
-                volumes[region[place]] += 1
-                taken[place] = True
+            n = region[place]
+            if n > _OUTSIDE and not taken[place]:
+                volumes[n], taken[place] = volumes[n] + 1, True
+                if clearance[place] > clearance[firsts[n]]:
+                    firsts[n] = place
                 for step in box.steps[box.parity[place]]:
-                    mouth[place] |= 0 < region[(place + step) % size] != region[place]
-        _count_pores(box, mouth, region, pores)
+                    beyond = region[(place + step) % size]
+                    walled[n] += beyond == 0
+                    if 0 < beyond != n:
+                        exposed[n], mouth[place] = exposed[n] + 1, clearance[place]
+        pores = _count_pores(box, mouth, region, len(firsts))
         for n in new:
-            found.append((volumes[n], pores[n], firsts[n]))
+            if 3 * exposed[n] <= walled[n]:
+                found.append((volumes[n], pores[n], firsts[n]))
     return found
 
 
 @compiled
-def _count_pores(box: _Box, mouth: Any, region: Any, pores: Any) -> None:
-    """A patch between two chambers is a pore of both."""
-    patch, _ = _patches(box, mouth)
-    counted = set()
-    for place in range(len(mouth)):
-        if mouth[place] and (patch[place], region[place]) not in counted:
-            counted.add((patch[place], region[place]))
-            pores[region[place]] += 1
+def _count_pores(box: _Box, mouth: Any, region: Any, regions: int) -> Any:
+    """Wide pores can join up round a thin wall, so they are also counted without their rims."""
+    most = np.zeros(regions, np.int64)
+    for rim in range(1, mouth.max()):
+        patch, _ = _patches(box, mouth > rim)
+        pores, counted = np.zeros(regions, np.int64), set()
+        for place in np.flatnonzero(patch):
+            if (patch[place], region[place]) not in counted:
+                counted.add((patch[place], region[place]))
+                pores[region[place]] += 1
+        most = np.maximum(most, pores)
+    return most

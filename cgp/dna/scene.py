@@ -13,6 +13,7 @@ from rich.console import RenderableType
 from rich.style import Style
 from rich.text import Text
 
+from cgp.core.topology import Box
 from cgp.core.topology import Cell as Pixel
 from cgp.dna.editor import Editor
 from cgp.dna.export import export
@@ -26,6 +27,7 @@ from cgp.dna.spheres import ruleset_colour
 from cgp.dna.world import World
 from cgp.support.errors import CGPError
 from cgp.support.text import printable
+from cgp.view import inks
 from cgp.view.controls import ask_for_new_file
 from cgp.view.frames import shows_colour
 from cgp.view.scene import Action, Scene
@@ -166,6 +168,7 @@ class DnaScene(Scene):
         edits, rate = self.world.edits, self.world.view.rate
         self.interpreter.output = printed = StringIO()
         self._scripting = True
+        self.shell.redraw()
         try:
             with redirect_stderr(printed):
                 return await self._on_a_thread(job)
@@ -242,6 +245,10 @@ class DnaScene(Scene):
                     self._lens.take(columns, rows).bytes(), shows_colour()
                 )
                 self.cursor = self._lens.pixel_of_cursor()
+                seen = self.camera.box(columns, rows)
+                self._screen.write(
+                    *self.camera.characters_of(Box(*self.cursor, 1, 1), seen)[:2], "+", inks.TEXT
+                )
                 self._describe()
         return self._screen
 

@@ -1,10 +1,9 @@
 """`packed`, `hashlife` and `auto` beside bgolly and lifelib. Name tables to run only those."""
 
-import sys
 from importlib.util import find_spec
 from statistics import geometric_mean
 
-from peers import bgolly, golly_pattern, heading, lifelib, ours, ratio, row
+from peers import bgolly, golly_pattern, heading, lifelib, main, ours, ratio, row
 
 import cgp
 
@@ -54,6 +53,4 @@ def hashlife():
 
 
 if __name__ == "__main__":
-    for table in (packed, hashlife):
-        if table.__name__ in sys.argv or len(sys.argv) == 1:
-            table()
+    main(packed, hashlife)

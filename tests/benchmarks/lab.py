@@ -1,9 +1,7 @@
 """CALab beside Mesa's own examples, at the same sizes and radii. It needs `mesa[network]`."""
 
-import sys
-
 from mesa.examples import ConwaysGameOfLife, EpsteinCivilViolence, PdGrid, Schelling
-from peers import best, heading, row
+from peers import best, heading, main, row
 
 from cgp.lab import Grid, model_named
 
@@ -69,6 +67,4 @@ def growth():
 
 
 if __name__ == "__main__":
-    for table in (against_mesa, growth):
-        if table.__name__ in sys.argv or len(sys.argv) == 1:
-            table()
+    main(against_mesa, growth)

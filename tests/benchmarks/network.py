@@ -1,10 +1,9 @@
 """A task a cell, beside an Erlang process a cell. Name tables to run only those."""
 
 import resource
-import sys
 
 import trio
-from peers import beside_erlang, heading, ours, ratio, row
+from peers import beside_erlang, heading, main, ours, ratio, row
 
 import cgp
 
@@ -42,6 +41,4 @@ def memory():
 
 
 if __name__ == "__main__":
-    for table in (speed, article, memory):
-        if table.__name__ in sys.argv or len(sys.argv) == 1:
-            table()
+    main(speed, article, memory)

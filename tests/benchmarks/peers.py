@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from time import perf_counter
@@ -114,3 +115,10 @@ def ratio(peer, us):
     """How many times faster we are. Both must have reached the same population."""
     assert peer[1] == us[1], f"populations differ: {peer[1]} and {us[1]}"
     return peer[0] / us[0]
+
+
+def main(*tables):
+    """Print the tables that the command line names, or else all."""
+    for table in tables:
+        if table.__name__ in sys.argv or len(sys.argv) == 1:
+            table()

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import partial
 
-from peers import WORK, best, heading, output_of, row
+from peers import WORK, best, heading, main, output_of, row
 
 import cgp
 
@@ -67,6 +67,4 @@ def memory():
 
 
 if __name__ == "__main__":
-    for table in (start_up, files, memory):
-        if table.__name__ in sys.argv or len(sys.argv) == 1:
-            table()
+    main(start_up, files, memory)

@@ -1,9 +1,7 @@
 """`regions` on two threads and on two Dask workers, beside `packed` on one thread."""
 
-import sys
-
 import numpy as np
-from peers import best, heading, ours, ratio, row
+from peers import best, heading, main, ours, ratio, row
 
 import cgp
 from cgp.engines.regions.engine import Regions
@@ -63,6 +61,4 @@ def cluster():
 
 
 if __name__ == "__main__":
-    for table in (threads, cluster):
-        if table.__name__ in sys.argv or len(sys.argv) == 1:
-            table()
+    main(threads, cluster)

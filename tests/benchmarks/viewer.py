@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from time import perf_counter
 
-from peers import heading, row
+from peers import heading, main, row
 
 import cgp
 
@@ -84,6 +84,4 @@ if __name__ == "__main__":
     for engine in ("packed", "hashlife"):  # so that nothing has to compile
         for generations in (1, 10_001):
             cgp.run("soup:300x300", generations, engine)
-    for table in (frames, keys, memory):
-        if table.__name__ in sys.argv or len(sys.argv) == 1:
-            table()
+    main(frames, keys, memory)

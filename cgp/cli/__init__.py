@@ -18,6 +18,7 @@ COMMANDS = {
     "render": "Draw a pattern or a run as PNG, animated GIF or SVG.",
     "lab": "Run an agent model, as tasks or compiled.",
     "dna": "Run competing species in a close-packed 3D lattice.",
+    "reverse": "Find a start that turns into a picture.",
     "patterns": "List the built-in patterns.",
     "verify": "Property-test an engine against the set engine.",
 }

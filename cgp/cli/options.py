@@ -108,7 +108,11 @@ def print_fields(fields: dict[str, Any], as_json: bool = False, file: Any = None
     if as_json:
         print(json.dumps(fields), file=file)
         return
-    shown = {label: value for label, value in fields.items() if value not in (None, "")}
+    shown = {
+        label: value
+        for label, value in fields.items()
+        if value not in (None, "") and value is not False
+    }
     shown = {printable(label): value for label, value in shown.items()}
     width = max(map(len, shown))
     for label, value in shown.items():

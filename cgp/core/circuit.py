@@ -7,6 +7,7 @@ list into code for whichever kind of word an engine has: Python integers, or mac
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from itertools import permutations
+from operator import and_, invert, or_, xor
 from random import Random
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,13 @@ from cgp.core.rule import Rule
 
 Signal = int  # the index of the gate that makes it
 ZERO, ONE = 0, 1
+
+_LEAVES: dict[str, Callable[[Any], Any]] = {
+    "zero": lambda word: word ^ word,
+    "one": lambda word: ~(word ^ word),
+    "plane": lambda word: word,
+}
+_OPERATORS: dict[str, Callable[..., Any]] = {"not": invert, "and": and_, "or": or_, "xor": xor}
 
 
 class Gate(NamedTuple):
@@ -31,6 +39,13 @@ class Gate(NamedTuple):
     dx: int = 0
     dy: int = 0
 
+    @property
+    def inputs(self) -> tuple[Signal, ...]:
+        """The signals that it reads."""
+        if self.operation in _LEAVES:
+            return ()
+        return (self.a,) if self.operation in ("not", "shift") else (self.a, self.b)
+
 
 @frozen
 class Circuit:
@@ -42,28 +57,34 @@ class Circuit:
     def evaluate(self, planes: Sequence[Any], shift: Callable[[Any, int, int], Any]) -> list[Any]:
         """Run the gates on words of any type that has the bitwise operators."""
         value: dict[Signal, Any] = {}
-        for signal, (operation, a, b, dx, dy) in self.gates.items():
-            match operation:
-                case "zero":
-                    value[signal] = planes[0] ^ planes[0]
-                case "one":
-                    value[signal] = ~(planes[0] ^ planes[0])
-                case "plane":
-                    value[signal] = planes[a]
-                case "not":
-                    value[signal] = ~value[a]
-                case "and":
-                    value[signal] = value[a] & value[b]
-                case "or":
-                    value[signal] = value[a] | value[b]
-                case "xor":
-                    value[signal] = value[a] ^ value[b]
-                case "shift":
-                    value[signal] = shift(value[a], dx, dy)
+        for signal, gate in self.gates.items():
+            if gate.operation == "shift":
+                value[signal] = shift(value[gate.a], gate.dx, gate.dy)
+            elif gate.operation in _LEAVES:
+                value[signal] = _LEAVES[gate.operation](planes[gate.a])
+            else:
+                value[signal] = _OPERATORS[gate.operation](*(value[each] for each in gate.inputs))
         return [value[signal] for signal in self.outputs]
 
+    def at(self, cells: Sequence[tuple[int, int]], read: Callable[[int, int], Any]) -> list[Any]:
+        """A two-state rule's result at each (y, x), where a word holds one cell: `read(x, y)`.
 
-class _Builder:
+        Cells share the gates that they have in common.
+        """
+
+        @cache
+        def value(signal: Signal, x: int, y: int) -> Any:
+            gate = self.gates[signal]
+            if gate.operation == "shift":
+                return value(gate.a, x + gate.dx, y + gate.dy)
+            if gate.operation in _LEAVES:
+                return _LEAVES[gate.operation](read(x, y))
+            return _OPERATORS[gate.operation](*(value(each, x, y) for each in gate.inputs))
+
+        return [value(self.outputs[0], x, y) for y, x in cells]
+
+
+class Builder:
     """Makes gates, but never the same one twice, and none whose result is plain to see."""
 
     def __init__(self) -> None:
@@ -164,16 +185,15 @@ class _Builder:
     def circuit(self, outputs: Sequence[Signal]) -> Circuit:
         needed = set(outputs)
         for signal in reversed(range(len(self.gates))):
-            operation, a, b, _, _ = self.gates[signal]
-            if signal in needed and operation not in ("zero", "one", "plane"):
-                needed.update((a,) if operation in ("not", "shift") else (a, b))
+            if signal in needed:
+                needed.update(self.gates[signal].inputs)
         return Circuit({signal: self.gates[signal] for signal in sorted(needed)}, tuple(outputs))
 
 
 @cache
 def circuit_of(rule: Rule) -> Circuit:
     """The smallest of the circuits that a few orders of asking give."""
-    build = _Builder()
+    build = Builder()
     planes = [build.add(Gate("plane", p)) for p in range(planes_for(rule.states - 1))]
     aged = reduce(build.or_, planes[1:], ZERO)
     alive = build.and_(planes[0], build.not_(aged))
@@ -194,7 +214,7 @@ def _orders(inputs: int) -> list[Sequence[int]]:
     return [downward, [0, *downward[:-1]], *(shuffler.sample(downward, inputs) for _ in range(14))]
 
 
-def _count(build: _Builder, rule: Rule, alive: Signal) -> tuple[list[Signal], list[int | None]]:
+def _count(build: Builder, rule: Rule, alive: Signal) -> tuple[list[Signal], list[int | None]]:
     """The count of live cells with the cell itself included, so that rows can share their sums;
     and whether the cell lives, by 2 * count + alive."""
     size = rule.neighbourhood.size
@@ -210,7 +230,7 @@ def _count(build: _Builder, rule: Rule, alive: Signal) -> tuple[list[Signal], li
     ]
 
 
-def _mask(build: _Builder, rule: Rule, alive: Signal) -> tuple[list[Signal], list[int | None]]:
+def _mask(build: Builder, rule: Rule, alive: Signal) -> tuple[list[Signal], list[int | None]]:
     """The neighbours themselves; and whether the cell lives, by 2 * mask + alive."""
     neighbours = [build.shift(build.shift(alive, dx, 0), 0, dy) for dx, dy in rule.offsets]
     masks = range(rule.summaries)
@@ -218,7 +238,7 @@ def _mask(build: _Builder, rule: Rule, alive: Signal) -> tuple[list[Signal], lis
 
 
 def _next_planes(
-    build: _Builder, states: int, planes: list[Signal], aged: Signal, lives: Signal
+    build: Builder, states: int, planes: list[Signal], aged: Signal, lives: Signal
 ) -> list[Signal]:
     """A cell that is not dead, and does not live on, goes to the next state, or from the last
     one to 0."""

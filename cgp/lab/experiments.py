@@ -13,6 +13,7 @@ from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
 from cgp.support.errors import CGPError, whole_number
+from cgp.support.extras import require
 from cgp.support.files import PathLike, atomic_write, write_text
 
 Table = list[dict[str, Any]]
@@ -95,12 +96,9 @@ def write_csv(rows: Table, path: PathLike) -> None:
 
 def figure_class() -> Any:
     """matplotlib's `Figure`, or an error that says how to get it."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise CGPError(
-            'A chart needs matplotlib. In the cgp folder, run: pip install ".[plot]"'
-        ) from None
+    require("matplotlib", "plot", "A chart")
+    from matplotlib.figure import Figure
+
     return Figure
 
 

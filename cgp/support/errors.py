@@ -1,6 +1,6 @@
 """The errors that a user can cause. Each message names the cause and, if it can, a way out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 
@@ -45,6 +45,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
     return f" Did you mean '{by_lower_case[matches[0]]}'?" if matches else ""
+
+
+def one_of(name: str, choices: Collection[str], what: str) -> str:
+    """Return `name` if it is one of the choices, or else list them."""
+    if not (isinstance(name, str) and name in choices):
+        hint = suggestion(str(name), choices)
+        raise CGPError(f"Unknown {what} {name!r}.{hint} The choices are {', '.join(choices)}.")
+    return name
 
 
 def whole_number(value: object, what: str, least: int | None = None) -> int:

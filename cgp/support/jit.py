@@ -49,6 +49,19 @@ def compiled(function: F) -> F:
         numba.config.CACHE_DIR = theirs
 
 
+def compiled_with(function: F, design: object) -> F:
+    """Like `compiled`, for a closure whose variables all follow from a design.
+
+    numba's cache would never find a closure again, since it tells helpers apart by identity. So
+    this closure stands for the design's text there.
+    """
+    key = sha256(repr(design).encode()).hexdigest()[:16]
+    function.__qualname__ = f"{function.__name__}_{key}"
+    dispatcher: Any = compiled(function)
+    dispatcher._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
+    return cast(F, dispatcher)
+
+
 def helper(function: F) -> F:
     """For a function that only compiled code calls, and that allocates nothing.
 

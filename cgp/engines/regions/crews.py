@@ -9,7 +9,8 @@ from copy import copy
 from time import perf_counter
 from typing import Any
 
-from cgp.support.errors import CGPError, EngineError
+from cgp.support.errors import CGPError
+from cgp.support.extras import require
 from cgp.support.machine import cores
 from cgp.support.text import quoted
 
@@ -65,12 +66,9 @@ class Cluster:
     is_remote = True
 
     def __init__(self, cluster: Any, workers: int | None) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise EngineError(
-                'A cluster needs Dask. In the cgp folder, run: pip install ".[cluster]"'
-            ) from None
+        require("distributed", "cluster", "A cluster")
+        import distributed
+
         self._failures = (distributed.KilledWorker, distributed.CancelledError, OSError)
         self._stack = ExitStack()
         self._backups: list[Handle] = []

@@ -1,0 +1,90 @@
+"""The costs as circuits. A cost is a sum of small penalties, one for each patch of the board."""
+
+from functools import cache
+from typing import NamedTuple
+
+from cgp.core.circuit import ONE, Builder, Circuit, Gate, Signal
+
+WANTED_BITS = 6
+PENALTY_BITS = 5
+SUM_BITS = 12  # of the change that one move makes, with its sign
+
+
+class Penalty(NamedTuple):
+    """How a patch is judged. Patches start at every second cell each way, so they may overlap.
+
+    Attributes:
+        side: A patch's side.
+        blurred: Whether only the number of its live cells matters, rather than each cell.
+        fixed: That number, if it is the same everywhere.
+    """
+
+    side: int
+    blurred: bool
+    fixed: int | None = None
+
+    @property
+    def coupling(self) -> int:
+        """How far apart two cells can be, and still matter to each other."""
+        return self.side - 1 if self.blurred else 0
+
+    @property
+    def bits(self) -> int:
+        """How many bits a penalty has."""
+        return PENALTY_BITS if self.blurred else (self.side**2).bit_length()
+
+
+def _inputs(build: Builder, *sizes: int) -> list[list[Signal]]:
+    planes = iter(range(sum(sizes)))
+    return [[build.add(Gate("plane", next(planes))) for _ in range(size)] for size in sizes]
+
+
+def _minus(build: Builder, a: list[Signal], b: list[Signal], bits: int) -> list[Signal]:
+    """In two's complement."""
+    padded = [*b, *[0] * (bits - len(b))]
+    return build.total([a, [*map(build.not_, padded)], [ONE]], (1 << bits) - 1)
+
+
+@cache
+def penalty_circuit(penalty: Penalty) -> Circuit:
+    """From a patch's cells and what is wanted there, to its penalty."""
+    build, area = Builder(), penalty.side**2
+    cells, wanted = _inputs(build, area, WANTED_BITS)
+    if not penalty.blurred:
+        wrong = [[build.xor(*pair)] for pair in zip(cells, wanted, strict=False)]
+        return build.circuit(build.total(wrong, area))
+    bits = area.bit_length()
+    if penalty.fixed is not None:
+        wanted = [penalty.fixed >> bit & 1 for bit in range(bits)]
+    count = build.total([[cell] for cell in cells], area)
+    *difference, negative = _minus(build, count, wanted[:bits], bits + 1)
+    # This is the distance from half a cell less than is wanted, rounded down. Its triangle number
+    # is then that distance squared, but for a constant and a factor.
+    distance = [build.xor(bit, negative) for bit in difference]
+    table = [
+        min(n * (n + 1) // 2, max(3 * n - 3, n), (1 << PENALTY_BITS) - 1) for n in range(1 << bits)
+    ]
+    order = range(bits - 1, -1, -1)
+    return build.circuit(
+        [
+            build.function([n >> bit & 1 for n in table], distance, order)
+            for bit in range(PENALTY_BITS)
+        ]
+    )
+
+
+@cache
+def tally_circuit(bits: int) -> Circuit:
+    """From a sum, a new penalty and an old one, to the sum with their difference added."""
+    build = Builder()
+    total, new, old = _inputs(build, SUM_BITS, bits, bits)
+    change = _minus(build, new, old, bits + 1)
+    change += change[-1:] * (SUM_BITS - len(change))
+    return build.circuit(build.total([total, change], (1 << SUM_BITS) - 1))
+
+
+@cache
+def adding_circuit(bits: int) -> Circuit:
+    """From two numbers to their sum."""
+    build = Builder()
+    return build.circuit(build.total(_inputs(build, bits, bits), (1 << bits) - 1))

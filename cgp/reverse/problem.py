@@ -1,0 +1,87 @@
+"""A search's board, its goal, and the error of a start."""
+
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgp.core.circuit import circuit_of
+from cgp.core.rule import Rule
+from cgp.reverse.operations import INSIDE, START
+from cgp.reverse.penalties import Penalty
+
+Cells = NDArray[np.bool_]
+
+COSTS = {"cells": Penalty(2, blurred=False), "blur": Penalty(4, blurred=True)}
+DISGUISE = Penalty(4, blurred=True, fixed=8)
+
+
+class Problem(NamedTuple):
+    """`goal` is indexed [y, x]: the cells, or for a blurred cost the densities."""
+
+    rule: Rule
+    generations: int
+    goal: NDArray[Any]
+    torus: bool
+    penalty: Penalty
+    disguise: Penalty | None = None
+
+    @property
+    def gap(self) -> int:
+        """Cells of the start with so many between them bear on no penalty together."""
+        gap = 2 * self.generations * self.rule.range + self.penalty.coupling
+        return max(gap, self.disguise.coupling if self.disguise else 0)
+
+    def end_of(self, start: Cells) -> Cells:
+        """What a start becomes."""
+        cells, inside = (self._padded(each) for each in (start, np.ones_like(start)))
+        for _ in range(self.generations):
+            [cells] = circuit_of(self.rule).evaluate([cells], _shifted)
+            cells = cells & inside
+        return self._cropped(cells)
+
+    def error(self, end: Cells) -> float:
+        """The root mean square difference from the goal, after blurring if the cost does."""
+        if not self.penalty.blurred:
+            return float(np.sqrt(np.count_nonzero(end != self.goal) / end.size))
+        differences = self._patch_sums(self._padded(end - self.goal)) / self.penalty.side**2
+        return float(np.sqrt(np.square(differences).sum(dtype=float) / end.size))
+
+    def codes(self, start: Cells) -> NDArray[np.uint8]:
+        """The board as the kernels take it: a byte a cell, of which six bits say what is wanted
+        of the patch that starts there."""
+        goal, side = self._padded(self.goal), self.penalty.side
+        if self.penalty.blurred:  # rounded at random, so that smooth tones have no bands
+            noise = np.random.default_rng(0).random(goal.shape, np.float32)
+            wanted = (self._patch_sums(goal) + noise + 0.5).astype(np.uint8)
+            wanted[self._patch_sums(goal) == 0] = 0
+        else:
+            places = enumerate(product(range(side), repeat=2))
+            wanted = sum(_shifted(goal, dx, dy).astype(np.uint8) << n for n, (dy, dx) in places)
+        rest = start.astype(np.uint8) << START | 1 << INSIDE
+        return np.asarray(wanted | self._padded(rest), np.uint8)
+
+    def start_in(self, codes: NDArray[np.uint8]) -> Cells:
+        """The inverse of `codes`."""
+        return np.asarray(self._cropped(codes) >> START, bool)
+
+    def _padded(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A dead border is a strip that makes the sides even, and long enough for a tile."""
+        if self.torus:
+            return values
+        strip = max(self.rule.range, self.penalty.side - 1, 3)
+        sides = [(max(side + strip, self.gap + 8) + 1 & ~1) - side for side in values.shape]
+        return np.pad(values, [(0, each) for each in sides])
+
+    def _cropped(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values[: len(self.goal), : len(self.goal[0])]
+
+    def _patch_sums(self, values: NDArray[Any]) -> Any:
+        rows = sum(_shifted(values, dx, 0) for dx in range(self.penalty.side))
+        return sum(_shifted(rows, 0, dy) for dy in range(self.penalty.side))
+
+
+def _shifted(values: Any, dx: int, dy: int) -> NDArray[Any]:
+    across: NDArray[Any] = np.roll(values, -dx, 1) if dx else values
+    return np.roll(across, -dy, 0) if dy else across

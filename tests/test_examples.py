@@ -19,6 +19,7 @@ EXPECTED = {
     "from_asyncio.py": "Cancelled, at the whole generation",
     "glider_tasks.py": "generation 4  population 5  tasks 22",
     "gossip.py": "'peak': 1",
+    "hidden_word.py": "becomes a glider: True",
     "kill_and_restart.py": "every cell is right: True",
     "levels.py": "level 3",
     "live_display.py": "border asleep",
@@ -61,7 +62,7 @@ def test_a_pages_code_and_links(page, tmp_path):
 
 def test_every_public_name_is_documented():
     reference = (ROOT / "notes/api.md").read_text()
-    packages = [cgp, cgp.testing, cgp.view, cgp.lab, cgp.dna]
+    packages = [cgp, cgp.testing, cgp.view, cgp.lab, cgp.dna, cgp.reverse]
     for name in (name for package in packages for name in package.__all__):
         assert re.search(rf"`(\w+\.)*{name}\b", reference), name
     assert all(getattr(cgp, name) is not None for name in cgp.__all__)

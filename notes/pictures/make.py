@@ -28,3 +28,10 @@ async def screenshot(name: str, pattern: str, generations: int, *keys: str) -> N
 
 asyncio.run(screenshot("watch.svg", "gosper-gun", 40, "down"))
 cgp.render("gosper-gun", HERE / "gun.gif", 60, network=True)
+
+hidden = cgp.reverse.find_start(cgp.reverse.text_target("HELLO"), 4, hide=True, iterations=10**7)
+cgp.reverse.film(hidden.start, 4, HERE / "hello.gif")
+
+shell = cgp.dna.load("found-porous")
+shell.step(30)
+cgp.dna.export(shell, HERE / "membrane.png", size=360)

@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import shlex
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +131,22 @@ def test_ctrl_c_stops_a_long_run_and_saves_nothing(engine, tmp_path):
         assert process.wait(30) == 130
         assert process.stderr.read().endswith("cgp: Interrupted.\n")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("cgp re", "render reverse"),
+        ("cgp dna battle a b --g", "--gap"),
+        ("cgp run gu", "gun.rle"),
+        ("cgp run acorn --engine h", "hashlife"),
+        ("cgp reverse a -o gu", "gun.rle"),
+        ("cgp lab fo", "forest"),
+    ],
+)
+def test_completion_in_bash(command, typed, offered):
+    Path("gun.rle").touch()
+    Path("cgp.bash").write_text(command("completion bash"))
+    ask = f"COMP_WORDS=({typed}); COMP_CWORD={len(typed.split()) - 1}; _cgp; echo ${{COMPREPLY[@]}}"
+    script = f"PATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH; . ./cgp.bash; {ask}"
+    assert subprocess.check_output(["bash", "-c", script], text=True).strip() == offered

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from random import Random
 
 import pytest
 from golly import PATTERNS, needs_golly
@@ -12,6 +13,7 @@ from cgp.engines.auto import Auto
 from cgp.engines.compiled.hashlife import Hashlife
 from cgp.engines.compiled.packed import Packed
 from cgp.engines.compiled.tiled import DENSE, SPARSE, Tiled
+from cgp.engines.registry import choose
 
 RULES = ["Life", "B2-a/S12", "B2/S34H", "Star Wars", "3458/37/30"]
 WIDE_RULES = [
@@ -148,3 +150,26 @@ def test_the_first_compile_says_so_and_is_cached(tmp_path):
     assert "Compiling" in errors(tmp_path) and errors(tmp_path) == ""
     (tmp_path / "file").touch()
     assert "Set CGP_CACHE_DIR" in errors(tmp_path / "file" / "cannot-be-made")
+
+
+@pytest.mark.parametrize("engine", ["packed", "hashlife", "board", "auto"])
+@pytest.mark.parametrize("rule", ["Life", "345/2/4", "B3/S23:T150,130"])
+def test_edits_in_place_between_steps_of_any_length(engine, rule):
+    model, random = cgp.Pattern.soup(120, 120, rule=rule), Random(1)
+    choice = choose(engine)
+    if choice.kind.objection(model):
+        pytest.skip("it takes no bounded grid")
+    running, in_place = choice.start(model), 0
+    for turn in range(40):
+        steps, far = random.choice([0, 1, 1, 2, 3, 5, 40]), 300 if turn % 8 == 7 else 60
+        running.step(steps)
+        x, y = (random.randrange(-far, far) for _ in "xy")
+        cells = (model.topology.wrap((x + i, y + j)) for i in range(4) for j in range(3))
+        edits = {cell: random.randrange(model.rule.states) for cell in cells}
+        model = cgp.run(model, steps, "board").with_states(edits)
+        if running.edit(edits):
+            in_place += 1
+        else:
+            running = choice.start(running.snapshot().with_states(edits))
+        assert running.snapshot() == model
+    assert in_place >= 20

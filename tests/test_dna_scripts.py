@@ -83,6 +83,9 @@ def test_puts_and_quit(tcl):
         ("for {set i 0} {$i < 1} {incr i} {\n\n puts $no\n}", 'line 3: can\'t read "no"'),
         ("proc p {} {\n step 1\n}\np", r'line 4 \(line 2 of procedure "p"\): .* be \'step\''),
         ("\nsource b.tcl", "^b.tcl, line 2: There is no type 'Z'"),
+        ("step\nforeach x {\n 1\n} {\n oops\n}", "line 5: There is no command 'oops'"),
+        ("step\nbreak", "outside a loop"),
+        ("save b.tcl", "so it is kept"),
         ("source a.tcl", "source itself"),
         ("step\nif 1 {", "line 2: missing close-brace"),
         ("rule add r X {Y {X >= 1}}", "not an operator"),
@@ -165,6 +168,8 @@ def test_the_command(command):
     Path("say.tcl").write_text("puts hello")
     assert command("dna say.tcl --steps 0") == "hello\n"
     assert json.loads(command("dna say.tcl --json"))["output"] == "hello\n"
+    assert "written over" in command("dna say.tcl -o say.tcl", 1)
+    command("dna w.tcl --steps 1 -o w.tcl")
     assert "170 cells round 153 places, closed" in command("dna shell --steps 9 --membranes")
     assert "limit of 1,000" in command("dna hexagon --steps 99 --max-cells 1e3 -o big.tcl", 1)
     assert dna.load("big.tcl").population > 500

@@ -211,6 +211,9 @@ def test_the_command(command):
         ("ramp.png -g 5 --width 8 --torus", "a torus needs"),
         ("--text 漢 -g 1", "--font"),
         ("-g 1", "either"),
+        ("s.gif -g 1 --gif s.gif", "written over"),
+        ("ramp.png -g 1 --rule B3/S23:T9,9", "picture's size"),
+        ("ramp.png -g 2 --resume s.rle --hide", "was not hidden"),
     ]:
         assert cause in command(f"reverse {line} -o s.rle", 1), line
     assert cgp.load("s.rle").population == found["population"]

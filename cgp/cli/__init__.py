@@ -21,6 +21,7 @@ COMMANDS = {
     "reverse": "Find a start that turns into a picture.",
     "patterns": "List the built-in patterns.",
     "verify": "Property-test an engine against the set engine.",
+    "completion": "Print the script that completes these commands in a shell.",
 }
 
 

@@ -1,30 +1,19 @@
 """`cgp census`."""
 
-from cgp.analysis import fate
-from cgp.analysis.census import SECONDS
 from cgp.analysis.census import census as census_of
 from cgp.cli import options
-from cgp.support.progress import progress_bar
 
 
 def census(
     pattern: options.Source,
     /,
     *,
-    limit: options.Limit = None,
-    seconds: options.Seconds = SECONDS,
-    engine: str = "auto",
     as_json: options.Json = False,
+    patience: options.Patience = options.DEFAULT_PATIENCE,
     start: options.Start = options.DEFAULT_START,
 ) -> None:
-    """Run a pattern until it settles, and count its objects, escaping gliders included.
-
-    Args:
-        engine: The engine that runs it.
-    """
-    first = start.load(pattern)
-    with progress_bar("generation", limit or fate.GENERATIONS) as progress:
-        found = census_of(first, limit, seconds=seconds, engine=engine, progress=progress)
+    """Run a pattern until it settles, and count its objects, escaping gliders included."""
+    found = patience.analyse(census_of, start.load(pattern))
     if as_json:
         options.print_fields(found.as_dict(), as_json)
         return

@@ -1,9 +1,6 @@
 """`cgp convert`, and the output of the commands that save a pattern."""
 
 import sys
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from cgp.cli import options
 from cgp.core.pattern import Pattern
@@ -14,7 +11,7 @@ from cgp.support.files import check_writable
 
 def convert(
     pattern: options.Source,
-    output: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    output: options.FileOrDash,
     /,
     *,
     format: options.Format = None,

@@ -12,7 +12,10 @@ from cyclopts import App, Parameter
 from cgp.cli import options
 from cgp.dna import Interpreter, Search, World, arena, load, membranes, verdict
 from cgp.dna.export import export, kind_of
+from cgp.dna.saving import is_saved_world
+from cgp.dna.world import RUNNERS
 from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.files import check_distinct
 from cgp.support.progress import progress_bar
 
 dna = App(name="dna", help="Run competing species in a close-packed 3D lattice.")
@@ -33,15 +36,19 @@ class Job:
         max_cells: Stop before there are more cells than this: 5e6, or 1e5 as tasks.
     """
 
-    output: Annotated[list[str] | None, Parameter(alias="-o")] = None
+    output: Annotated[list[options.File] | None, Parameter(alias="-o", metavar="FILE")] = None
     size: int = 640
     frames: int = 60
     fps: float = 8
-    runner: str = "events"
+    runner: Annotated[str, options.one_of(*RUNNERS)] = "events"
     max_cells: Annotated[int | None, options.COUNT] = None
 
-    def check(self) -> None:
-        """Refuse now what could not be saved after a long job."""
+    def check(self, *scripts: str | None) -> None:
+        """Refuse now what could not be saved after a long job, or would replace a script."""
+        for script in scripts:
+            check_distinct(
+                None if not script or is_saved_world(script) else script, *self.output or ()
+            )
         for path in self.output or ():
             kind_of(path, self.size)
 
@@ -75,7 +82,7 @@ _DEFAULT_JOB = Job()
 
 @dna.default
 def run(
-    script: str | None = None,
+    script: options.MaybeFile = None,
     /,
     *,
     steps: Annotated[int | None, options.COUNT] = None,
@@ -94,7 +101,7 @@ def run(
     watched = steps is None and not (as_json or job.output or find_membranes)
     if script is None and not watched:
         raise CGPError("Name a script to run, such as snowflake.")
-    job.check()
+    job.check(script)
     printed = StringIO() if as_json else None
     with World(job.runner, job.max_cells) as world, Interpreter(world, printed, watched) as tcl:
         try:
@@ -146,8 +153,8 @@ def _summary(world: World, find_membranes: bool, as_json: bool) -> dict[str, Any
 
 @dna.command
 def battle(
-    first: str,
-    second: str,
+    first: options.File,
+    second: options.File,
     /,
     *,
     steps: Annotated[int, options.COUNT] = 50,
@@ -165,7 +172,9 @@ def battle(
         gap: About how many places lie between them at the start.
         watch: Open the viewer instead.
     """
-    job.check()
+    if watch and (job.output or as_json):
+        raise CGPError("In the viewer, S saves and E exports. Leave out --watch, or -o and --json.")
+    job.check(first, second)
     with redirect_stdout(sys.stderr):
         species = [load(each, max_cells=job.max_cells) for each in (first, second)]
     with arena(species[0], species[1], gap, job.runner, job.max_cells) as world:
@@ -199,7 +208,7 @@ def search(
     seed: int = 0,
     workers: int | None = None,
     keep: int = 3,
-    output: Annotated[str, Parameter(alias="-o")] = "membranes",
+    output: Annotated[options.File, Parameter(alias="-o", metavar="FOLDER")] = "membranes",
     as_json: options.Json = False,
 ) -> None:
     """Search for rulesets that grow a solid seed into a shell, closed or with pores.

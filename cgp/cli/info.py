@@ -1,29 +1,20 @@
 """`cgp info`."""
 
-from cgp.analysis import fate
 from cgp.analysis.info import info as info_of
 from cgp.cli import options
-from cgp.support.progress import progress_bar
 
 
 def info(
     pattern: options.Source,
     /,
     *,
-    limit: options.Limit = None,
-    seconds: options.Seconds = fate.SECONDS,
-    engine: str = "auto",
     as_json: options.Json = False,
+    patience: options.Patience = options.DEFAULT_PATIENCE,
     start: options.Start = options.DEFAULT_START,
 ) -> None:
-    """Say what a pattern is: a still life, oscillator or spaceship, or when it settles or dies.
-
-    Args:
-        engine: The engine that runs it.
-    """
+    """Say what a pattern is: a still life, oscillator or spaceship, or when it settles or dies."""
     first = start.load(pattern)
-    with progress_bar("generation", limit or fate.GENERATIONS) as progress:
-        found = info_of(first, limit, seconds=seconds, engine=engine, progress=progress)
+    found = patience.analyse(info_of, first)
     summary = {
         "name": first.name,
         "author": first.author,

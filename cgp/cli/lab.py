@@ -6,25 +6,25 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from cgp.cli import options
-from cgp.lab import Grid, experiments, model_named
+from cgp.lab import MODELS, Grid, experiments, model_named
 from cgp.lab.parameters import changed, pairs_in
 from cgp.support.errors import CGPError
-from cgp.support.files import check_writable
+from cgp.support.files import check_distinct, check_writable
 from cgp.support.progress import progress_bar
 
 
 def lab(
-    model: str,
+    model: Annotated[str, options.one_of(*MODELS)],
     /,
     *,
     steps: Annotated[int | None, options.COUNT] = None,
     seed: int = 0,
     settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
-    runner: str = "auto",
-    csv: str | None = None,
-    chart: str | None = None,
-    save: str | None = None,
-    resume: str | None = None,
+    runner: Annotated[str, options.one_of("auto", "compiled", "tasks")] = "auto",
+    csv: options.MaybeFile = None,
+    chart: options.MaybeFile = None,
+    save: options.MaybeFile = None,
+    resume: options.MaybeFile = None,
     sweep: list[str] | None = None,
     seeds: int = 1,
     workers: int | None = None,
@@ -56,6 +56,7 @@ def lab(
         raise CGPError(
             "A sweep takes one seed or more, and makes many grids, so none is saved or resumed."
         )
+    check_distinct(model.rpartition(":")[0], csv, chart, save or resume)
     for path in filter(None, (csv, chart, save)):
         check_writable(path)
     if chart:

@@ -1,16 +1,21 @@
 """The arguments that several commands share."""
 
 import json
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from attrs import asdict, define
 from cyclopts import Parameter, Token
 
 from cgp.core.pattern import Pattern
+from cgp.engines.registry import ENGINES
 from cgp.formats.reading import load
+from cgp.support.progress import progress_bar
 from cgp.support.text import printable
 from cgp.support.units import parse_count
+
+T = TypeVar("T")
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:
@@ -19,22 +24,31 @@ def _count(_: type, tokens: Sequence[Token]) -> int:
 
 COUNT = Parameter(converter=_count)
 
+if TYPE_CHECKING:
+    File = str
+else:  # it arrives as typed, and the second type makes a shell complete it as a path
+    File = str | Path
+
+
+def one_of(*names: str) -> Parameter:
+    """For a shell to complete. The library itself refuses other names, with a suggestion."""
+    return Parameter(completer=lambda _: names)
+
+
+FileOrDash = Annotated[File, Parameter(allow_leading_hyphen=True, metavar="FILE")]
+MaybeFile = Annotated[File | None, Parameter(metavar="FILE")]
+Output = Annotated[File | None, Parameter(alias="-o", allow_leading_hyphen=True, metavar="FILE")]
 Source = Annotated[
-    str,
-    Parameter(
-        allow_leading_hyphen=True,
-        help="A file, - for standard input, a built-in name, an apgcode, or soup:WxH.",
-    ),
+    FileOrDash,
+    Parameter(help="A file, - for standard input, a built-in name, an apgcode, or soup:WxH."),
 ]
+Engine = Annotated[str | None, one_of(*ENGINES)]
 Generations = Annotated[
     int, COUNT, Parameter(alias="-g", help="How many more generations: 1000, 1e6, 2^40...")
 ]
-Limit = Annotated[
-    int | None, COUNT, Parameter(help="The most generations to look through (60,000).")
-]
-Seconds = Annotated[float, Parameter(help="Give up after about so many seconds.")]
 Format = Annotated[
     str | None,
+    one_of("rle", "plaintext", "life105", "life106", "macrocell", "apgcode"),
     Parameter(
         help="rle, plaintext, life105, life106, macrocell or apgcode; by default, by extension."
     ),
@@ -99,6 +113,31 @@ class Tuning:
         return {name: value for name, value in options.items() if value is not None}
 
 
+@Parameter(name="*", group="Limits")
+@define(kw_only=True)
+class Patience:
+    """How long `info` and `census` look.
+
+    Attributes:
+        limit: The most generations to look through (60,000).
+        seconds: Give up after about so many seconds.
+        engine: The engine that runs it.
+    """
+
+    limit: Annotated[int | None, COUNT] = None
+    seconds: float | None = None
+    engine: Engine = None
+
+    def analyse(self, analysis: Callable[..., T], pattern: Pattern) -> T:
+        """Run one, with a progress bar."""
+        from cgp.analysis.fate import GENERATIONS
+
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        with progress_bar("generation", self.limit or GENERATIONS) as progress:
+            return analysis(pattern, progress=progress, **given)
+
+
+DEFAULT_PATIENCE = Patience()
 DEFAULT_START = Start()
 DEFAULT_TUNING = Tuning()
 

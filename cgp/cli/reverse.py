@@ -12,8 +12,10 @@ from cgp.cli.convert import check_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.reverse import Report, Target, exact, find_start, target_of, text_target
 from cgp.reverse.finding import blank_for
+from cgp.reverse.problem import COSTS
 from cgp.reverse.showing import check_film, film, preview
 from cgp.support.errors import CGPError
+from cgp.support.files import check_distinct
 from cgp.support.progress import progress_bar
 
 
@@ -37,12 +39,12 @@ class Search:
 
     iterations: Annotated[int | None, options.COUNT] = None
     target_error: float = 0
-    cost: str | None = None
+    cost: Annotated[str | None, options.one_of(*COSTS)] = None
     hide: bool = False
-    resume: str | None = None
+    resume: options.MaybeFile = None
     seed: int = 0
-    method: str = "anneal"
-    device: str = "cpu"
+    method: Annotated[str, options.one_of("anneal", "climb")] = "anneal"
+    device: Annotated[str, options.one_of("cpu", "cuda")] = "cpu"
     workers: int | None = None
 
 
@@ -50,14 +52,14 @@ _DEFAULT_SEARCH = Search()
 
 
 def reverse(
-    picture: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    picture: Annotated[options.MaybeFile, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
     generations: Annotated[int, options.COUNT, Parameter(alias="-g")],
-    output: Annotated[str | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
-    gif: str | None = None,
+    output: options.Output = None,
+    gif: options.MaybeFile = None,
     text: str | None = None,
-    font: str | None = None,
+    font: options.MaybeFile = None,
     width: int | None = None,
     invert: bool = False,
     rule: str | None = None,
@@ -89,6 +91,7 @@ def reverse(
         raise CGPError("Say where to save the start, as in: -o start.rle")
     if exactly and search != Search(seed=search.seed):
         raise CGPError("An exact search takes none of the options that are listed under Search.")
+    check_distinct(picture, output, gif)
     if text is None:
         target = target_of(picture or "", width, invert)
     else:
@@ -156,7 +159,10 @@ def _nearly(target: Target, generations: int, **settings: Any) -> tuple[Pattern,
             progress(int(100 * report.done), text, partial(preview, report.end))
 
         result = find_start(target, generations, watch=watch, **settings)
-    figures = ("error", "empty_error", "wrong_cells", "seconds")
+    if result.error > 0.9 * result.empty_error > 0:
+        advice = "Try fewer generations, or more time."
+        print(f"cgp: This is hardly better than an empty board. {advice}", file=sys.stderr)
+    figures = ("error", "empty_error", "wrong_share", "seconds")
     return result.start, {
         "cost": result.cost,
         **{name: round(getattr(result, name), 6) for name in figures},

@@ -4,12 +4,10 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 from time import perf_counter
-from typing import Annotated, Any
+from typing import Any
 
 from attrs import asdict
-from cyclopts import Parameter
 
 from cgp.cli import options
 from cgp.cli.convert import check_output, write_output
@@ -17,7 +15,7 @@ from cgp.core.pattern import Pattern
 from cgp.engines.running import Outcome, run_reporting
 from cgp.formats.reading import soup_named
 from cgp.support.errors import CGPError
-from cgp.support.files import atomic_write
+from cgp.support.files import atomic_write, check_distinct
 from cgp.support.progress import progress_bar
 
 
@@ -26,11 +24,11 @@ def run(
     /,
     *,
     generations: options.Generations,
-    engine: str | None = None,
-    output: Annotated[str | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None,
+    engine: options.Engine = None,
+    output: options.Output = None,
     format: options.Format = None,
-    trace: str | None = None,
-    checkpoint: str | None = None,
+    trace: options.MaybeFile = None,
+    checkpoint: options.MaybeFile = None,
     checkpoint_seconds: float = 60,
     as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
@@ -50,9 +48,8 @@ def run(
         first, soup = Pattern.blank_for(soup, start.rule or "Life")
     else:
         first = start.load(pattern)
-    files = [Path(name).expanduser().resolve() for name in (output, trace, checkpoint) if name]
-    if len(set(files)) < len(files):
-        raise CGPError("The output, the trace and the checkpoint each need a file of their own.")
+    check_distinct(output, trace, checkpoint)
+    check_distinct(pattern, trace)
     if output:
         check_output(first, output, format)
     with (

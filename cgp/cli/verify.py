@@ -12,10 +12,10 @@ from cgp.testing import Disagreement, agreement, assert_agrees, assert_survives_
 
 
 def verify(
-    pattern: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    pattern: Annotated[options.MaybeFile, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
-    engine: str | None = None,
+    engine: options.Engine = None,
     generations: options.Generations = agreement.GENERATIONS,
     examples: int = 100,
     start: options.Start = options.DEFAULT_START,

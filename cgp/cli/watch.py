@@ -3,9 +3,6 @@
 import asyncio
 import os
 import sys
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from cgp.cli import options
 from cgp.engines.running import default_engine
@@ -16,10 +13,10 @@ from cgp.view.scene import Scene
 
 
 def watch(
-    pattern: Annotated[str, Parameter(allow_leading_hyphen=True)] = "gosper-gun",
+    pattern: options.FileOrDash = "gosper-gun",
     /,
     *,
-    engine: str | None = None,
+    engine: options.Engine = None,
     paused: bool = False,
     frames: int = 3,
     start: options.Start = options.DEFAULT_START,

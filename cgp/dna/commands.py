@@ -258,7 +258,8 @@ def as_command(name: str, method: Callable[..., Any], commands: Commands) -> Cal
             value = method(*words)
         except UsageError:
             forms = " or ".join(f"'{form.strip()}'" for form in str(method.__doc__).splitlines())
-            raise CGPError(f"{quoted(' '.join([name, *words]))} should be {forms}.") from None
+            typed = " ".join(f"{{{word}}}" if " " in word else word for word in (name, *words))
+            raise CGPError(f"{quoted(typed)} should be {forms}.") from None
         commands._fire(name)
         return value
 

@@ -48,7 +48,7 @@ class Rulebook:
     def add_type(self, name: str, colour: str | Sequence[float]) -> None:
         """Make or recolour a type. A colour is a CSS name, or (r, g, b, a) from 0 to 1."""
         if name == OTHER:
-            raise CGPError(f"'{OTHER}' stands for the cells of other rulesets, so it is no type.")
+            self._check_type(name)  # for its error
         _check_new(name, self.types, "type")
         parts = _colour_of(colour)
         self.types.setdefault(SPACE, _CLEAR)
@@ -129,6 +129,8 @@ class Rulebook:
         return Rule(rule.result, conditions)
 
     def _check_type(self, name: str, or_other: bool = False) -> None:
+        if name == OTHER and not or_other:
+            raise CGPError(f"'{OTHER}' stands for the cells of other rulesets, so it is no type.")
         if not (name == SPACE or name in self.types or (or_other and name == OTHER)):
             hint = suggestion(str(name), self.types) or " Make it with 'type' first."
             raise CGPError(f"There is no type {quoted(str(name))}.{hint}")

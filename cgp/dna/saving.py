@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from cgp.dna.lattice import latest
 from cgp.dna.world import World
@@ -19,6 +21,13 @@ def save(world: World, path: PathLike, comment: str = "") -> None:
     with atomic_write(path) as file:
         for line in _lines(world, comment):
             file.write(f"{line}\n".encode())
+
+
+def is_saved_world(path: PathLike) -> bool:
+    """Whether a file is one that `save` wrote, rather than someone's own work."""
+    with suppress(OSError), Path(path).expanduser().open("rb") as file:
+        return file.read(len(HEADER)) == HEADER.encode()
+    return False
 
 
 def _word(value: object) -> str:

@@ -47,7 +47,7 @@ class DnaScene(Scene):
         super().__init__()
         self.interpreter, self.world, self.title = interpreter, interpreter.world, title
         self.camera = self._lens = Lens(self.world)
-        self.transcript = ["Tcl, with the commands of notes/dna.md. Escape stops a script."]
+        self.transcript = ["This is Tcl. 'help' lists the commands, and Escape stops a script."]
         self._busy = asyncio.Lock()
         self._scripting = False
         self._start: World | None = None  # the world before the first step since the last edit
@@ -199,11 +199,14 @@ class DnaScene(Scene):
         name = await self.shell.ask("Load a script", choices=choices)
         if name and await self.may_discard():
             before = await self._on_a_thread(self.world.copy)
+            commands = self.interpreter.commands
+            tags, commands.tags = commands.tags, {}
             self.world.restore(World())
             try:
                 await self._script(partial(self.interpreter.source, name))
             except CGPError:
                 self.world.restore(before)
+                commands.tags = tags
                 raise
             self.title = Path(name).stem
             self._lens.release()

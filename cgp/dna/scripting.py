@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 from cgp.dna.commands import NAMES, Commands, UsageError, as_command
-from cgp.dna.saving import FORMAT, HEADER, save
+from cgp.dna.saving import FORMAT, HEADER, is_saved_world, save
 from cgp.dna.tcl import Sandbox, Stopped
 from cgp.dna.world import World
-from cgp.support.errors import CGPError, FormatError, LimitError, suggestion
+from cgp.support.errors import CGPError, FormatError, LimitError, one_of, suggestion
 from cgp.support.files import MAX_FILE_BYTES, PathLike
 from cgp.support.text import printable, quoted
 
@@ -51,9 +51,11 @@ class Interpreter:
         self._tcl = Sandbox(table)
         self.commands = Commands(world, self._tcl, watched)
         self._folders = [Path.cwd().resolve()]
-        for name in (*NAMES, "puts", "flush", "exit", "unknown"):
+        self._usages: dict[str, str] = {}
+        for name in (*NAMES, "puts", "flush", "exit", "help", "unknown"):
             method = getattr(self.commands, name, None) or getattr(self, f"_{name}")
             table[name] = as_command(name, method, self.commands)
+            self._usages[name] = " | ".join(map(str.strip, str(method.__doc__).splitlines()))
 
     def __enter__(self) -> Self:
         return self
@@ -111,6 +113,9 @@ class Interpreter:
         for folder in (*beside, self._folders[0]):
             if os.path.isfile(folder / name):  # noqa: PTH113 (never raises)
                 break
+        else:
+            if name in SCRIPTS:
+                return self._tcl.source(SCRIPTS[name])
         return self._tcl.source(_readable(self._within_reach(name, folder)))
 
     def _save(self, name: str) -> None:
@@ -119,8 +124,12 @@ class Interpreter:
         inside = [path.relative_to(each) for each in self._folders if path.is_relative_to(each)]
         if all(any(part.startswith(".") for part in each.parts) for each in inside):
             raise CGPError(f"A script cannot save to a hidden file, such as {quoted(name)}.")
-        if path.is_file() and path.suffix != ".tcl" and _head(path)[: len(HEADER)] not in HEADER:
-            raise CGPError(f"{quoted(name)} is not a script or a saved world, so it is kept.")
+        if path.suffix.lower() in (".png", ".gif", ".glb"):
+            raise CGPError(
+                "'save' writes a script. For a picture or a model, use -o, or E in the viewer."
+            )
+        if path.exists() and not is_saved_world(path):
+            raise CGPError(f"{quoted(name)} is not a saved world, so it is kept.")
         save(self.world, path)
 
     def _quit(self) -> None:
@@ -150,6 +159,12 @@ class Interpreter:
     def _flush(self, channel: str) -> None:
         """flush stdout|stderr"""
         (sys.stderr if channel == "stderr" else self.output or sys.stdout).flush()
+
+    def _help(self, name: str | None = None) -> str:
+        """help ?command?"""
+        return (
+            " ".join(NAMES) if name is None else self._usages[one_of(name, self._usages, "command")]
+        )
 
     def _unknown(self, *words: str) -> None:
         """unknown command"""

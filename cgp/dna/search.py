@@ -84,13 +84,14 @@ class Search:
         seconds: float | None = None,
         progress: Callable[[int], object] | None = None,
     ) -> None:
-        """Try about so many more rulesets, or stop after the round in which the time is up."""
+        """Try so many more rulesets, or stop after the round in which the time is up."""
         began = perf_counter()
         with ThreadPoolExecutor(self._workers) as pool:
             for done in range(0, whole_number(tries, "The number of tries", 1), _ROUND):
-                self._keep(list(pool.map(_trial, [self._candidate() for _ in range(_ROUND)])))
+                genomes = [self._candidate() for _ in range(min(_ROUND, tries - done))]
+                self._keep(list(pool.map(_trial, genomes)))
                 if progress:
-                    progress(done + _ROUND)
+                    progress(done + len(genomes))
                 if seconds is not None and perf_counter() - began > seconds:
                     break
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from cgp.support.errors import CGPError, ScriptError
+from cgp.support.files import read_text
 
 _DEEPEST = 50
 
@@ -42,8 +43,11 @@ proc renew {} {
 interp limit child time -command {if {![stopping]} renew}
 proc attempt {args} {
     if {![stopping]} renew
-    set failed [expr {[catch $args value options] == 1}]
-    list $failed $value [expr {$failed ? [dict get $options -errorinfo] : ""}]
+    set code [catch $args value options]
+    if {$code in {3 4}} {
+        return [list 1 {'break' or 'continue' is outside a loop} {}]
+    }
+    list [expr {$code == 1}] $value [expr {$code == 1 ? [dict get $options -errorinfo] : ""}]
 }
 """
 
@@ -151,7 +155,7 @@ class Sandbox:
             raise failure
         failure = failure or ScriptError(value)
         if path and not hasattr(failure, "file"):
-            failure = type(failure)(f"{path.name}, {_line_in(trace)}: {value}")
+            failure = type(failure)(f"{path.name}{_line_in(trace, path)}: {value}")
             vars(failure)["file"] = path
         raise failure
 
@@ -172,7 +176,7 @@ def _new_interpreter() -> Any:
         raise CGPError(f"Tcl cannot start. Is its library installed? {error}") from None
 
 
-def _line_in(trace: str) -> str:
+def _line_in(trace: str, path: Path) -> str:
     """Tcl's trace counts the lines of each body from its own start, the innermost first."""
     line, within = 1, ""
     for what, number in re.findall(r"^    \((.*) line (\d+)\)$", trace, re.MULTILINE):
@@ -181,4 +185,11 @@ def _line_in(trace: str) -> str:
             break
         if what.startswith(("procedure ", "lambda ")):
             line, within = 1, within or f" (line {line} of {what[:60]})"
-    return f"line {line}{within}"
+    else:
+        return ""
+    # A body may start below its command, so look on from there for the words that failed.
+    words = re.search(r'^"(.{1,40}?)(?:\.\.\.|"$|$)', trace, re.MULTILINE)
+    if words and not within:
+        lines = read_text(path).splitlines()[line - 1 :]
+        line += next((n for n, text in enumerate(lines) if words[1].strip() in text), 0)
+    return f", line {line}{within}"

@@ -14,7 +14,7 @@ from cgp.dna.rules import SPACE
 from cgp.dna.transition import EMPTY, Tables
 from cgp.dna.viewpoint import Viewpoint
 from cgp.network.settings import Settings
-from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
+from cgp.support.errors import LimitError, one_of, whole_number
 from cgp.support.options import check_options, options_of
 
 RUNNERS = ("events", "tasks")
@@ -43,10 +43,7 @@ class Runner(Protocol):
 
 
 def _runner_named(name: str, settings: dict[str, Any]) -> Runner:
-    if name not in RUNNERS:
-        raise CGPError(
-            f"Unknown runner {name!r}.{suggestion(str(name), RUNNERS)} There are events and tasks."
-        )
+    one_of(name, RUNNERS, "runner")
     check_options(settings, options_of(Settings) if name == "tasks" else [], f"The {name} runner")
     if name == "tasks":
         from cgp.dna.tasks import TaskRunner

@@ -7,6 +7,7 @@ so a wrong guess costs little either way.
 """
 
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from math import inf
 from time import perf_counter
@@ -15,7 +16,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box
+from cgp.core.topology import Box, Cell
 from cgp.engines.base import Delegating
 from cgp.engines.canvas import area_of
 from cgp.engines.registry import choose
@@ -71,6 +72,9 @@ class Auto(Delegating):
 
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
         return self._waiting.window(box, zoom) if self._waiting else super().window(box, zoom)
+
+    def edit(self, states: Mapping[Cell, int]) -> bool:
+        return not self._waiting and super().edit(states)
 
     def close(self) -> None:
         if not self._waiting:

@@ -92,6 +92,9 @@ class Delegating(Engine):
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
         return self.inner.window(box, zoom)
 
+    def edit(self, states: Mapping[Cell, int]) -> bool:
+        return self.inner.edit(states)
+
     def outlines(self) -> list[Box]:
         return self.inner.outlines()
 

@@ -1,5 +1,6 @@
 """The world as one array of states, for the engines that step all of it at once."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain, product
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from cgp.core import raster
 from cgp.core.leaves import Integers, States
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Topology
+from cgp.core.topology import Box, Cell, Topology
 from cgp.engines.base import Engine
 from cgp.support.errors import LimitError
 
@@ -87,6 +88,14 @@ class Canvas(Engine):
     def is_over(self) -> bool:
         """Whether it is empty for good."""
         return not (self.states.any() or self.start.rule.births_from_nothing)
+
+    def edit(self, states: Mapping[Cell, int]) -> bool:
+        height, width = self.states.shape
+        if not all(0 <= x - self.x < width and 0 <= y - self.y < height for x, y in states):
+            return False
+        for (x, y), state in states.items():
+            self.states[y - self.y, x - self.x] = state
+        return True
 
     def population(self) -> int:
         return int(np.count_nonzero(self.states))

@@ -142,7 +142,7 @@ class World(Host):
             if cell not in self.topology:
                 raise CGPError(f"The cell {cell} is outside the grid ':{self.topology}'.")
         self._driver.start.with_cells(states)  # refuses states that the rule does not have
-        await self._driver.edit(states)
+        await self._driver.edit({cell: int(state) for cell, state in states.items()})
         await self._publish(lambda _: True)
 
     async def clear(self) -> None:

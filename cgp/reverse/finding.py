@@ -38,7 +38,7 @@ class Result(NamedTuple):
         start: It carries its rule and grid.
         error: The root mean square difference from the target, by the cost that was used.
         empty_error: That of an empty start.
-        wrong_cells: The share of cells that differ from the dithered target.
+        wrong_share: The share of cells that differ from the dithered target.
         interrupted: Whether Ctrl-C ended it.
     """
 
@@ -46,7 +46,7 @@ class Result(NamedTuple):
     end: Pattern
     error: float
     empty_error: float
-    wrong_cells: float
+    wrong_share: float
     cost: str
     candidates: int
     seconds: float
@@ -114,6 +114,8 @@ def find_start(
         problem = problem._replace(goal=_tones(target.image, *_densities(problem, kind, workers)))
     start = random.random(problem.goal.shape) < (0.5 if hide or method == "climb" else 0)
     start = start if earlier is None else earlier.to_array() > 0
+    if hide and earlier is not None and not problem.is_like_noise(start):
+        raise CGPError("The start to resume was not hidden. Leave out --hide or --resume.")
     budget, interrupted = Budget(problem, start, seconds, candidates, target_error, watch), False
     try:
         if method == "climb":
@@ -140,7 +142,13 @@ def blank_for(
         Pattern.from_cells([], LIFE),
     )
     like = Pattern.from_cells([], like.rulestring)
+    sized = like.topology
     like = like if rule is None else like.with_rule(rule)
+    if like.topology != sized and like.topology.box[2:] != target.image.size:
+        raise CGPError(
+            "The grid is the picture's size, {} x {}. Leave it out of the rule, and use --width"
+            " and --torus.".format(*target.image.size)
+        )
     kind = "torus" if torus else like.topology.kind
     if kind not in ("plane", "torus") or like.topology.shift_x or like.topology.shift_y:
         raise CGPError(f"The search takes dead borders or a plain torus, not ':{like.topology}'.")

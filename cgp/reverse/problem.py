@@ -45,8 +45,14 @@ class Problem(NamedTuple):
         """The root mean square difference from the goal, after blurring if the cost does."""
         if not self.penalty.blurred:
             return float(np.sqrt(np.count_nonzero(end != self.goal) / end.size))
-        differences = self._patch_sums(self._padded(end - self.goal)) / self.penalty.side**2
+        side = self.penalty.side
+        differences = self._patch_sums(self._padded(end - self.goal), side) / side**2
         return float(np.sqrt(np.square(differences).sum(dtype=float) / end.size))
+
+    def is_like_noise(self, start: Cells) -> bool:
+        """Whether nearly every patch is about half alive."""
+        counts = self._patch_sums(start.astype(np.uint8), DISGUISE.side)
+        return bool(np.mean((counts >= 4) & (counts <= 12)) > 0.9)
 
     def codes(self, start: Cells) -> NDArray[np.uint8]:
         """The board as the kernels take it: a byte a cell, of which six bits say what is wanted
@@ -54,8 +60,8 @@ class Problem(NamedTuple):
         goal, side = self._padded(self.goal), self.penalty.side
         if self.penalty.blurred:  # rounded at random, so that smooth tones have no bands
             noise = np.random.default_rng(0).random(goal.shape, np.float32)
-            wanted = (self._patch_sums(goal) + noise + 0.5).astype(np.uint8)
-            wanted[self._patch_sums(goal) == 0] = 0
+            sums = self._patch_sums(goal, side)
+            wanted = ((sums + noise + 0.5) * (sums > 0)).astype(np.uint8)
         else:
             places = enumerate(product(range(side), repeat=2))
             wanted = sum(_shifted(goal, dx, dy).astype(np.uint8) << n for n, (dy, dx) in places)
@@ -77,9 +83,9 @@ class Problem(NamedTuple):
     def _cropped(self, values: NDArray[Any]) -> NDArray[Any]:
         return values[: len(self.goal), : len(self.goal[0])]
 
-    def _patch_sums(self, values: NDArray[Any]) -> Any:
-        rows = sum(_shifted(values, dx, 0) for dx in range(self.penalty.side))
-        return sum(_shifted(rows, 0, dy) for dy in range(self.penalty.side))
+    def _patch_sums(self, values: NDArray[Any], side: int) -> Any:
+        rows = sum(_shifted(values, dx, 0) for dx in range(side))
+        return sum(_shifted(rows, 0, dy) for dy in range(side))
 
 
 def _shifted(values: Any, dx: int, dy: int) -> NDArray[Any]:

@@ -96,10 +96,16 @@ def ours(pattern, generations, engine, seconds=2.0, **options):
     return best(lambda: cgp.run(pattern, generations, engine, **options).population, seconds)
 
 
+def _figure(cell):
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{float(f'{cell:.3g}'):,.0f}" if cell >= 100 else f"{cell:.3g}"
+
+
 def row(*cells):
     print(
         "|",
-        " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells),
+        " | ".join(map(_figure, cells)),
         "|",
         flush=True,
     )

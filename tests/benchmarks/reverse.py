@@ -46,7 +46,7 @@ def kaggle():
         steps, density = int(random.integers(1, 6)), random.uniform(0.01, 0.99)
         start = cgp.Pattern.from_array(random.random((25, 25)) < density, "B3/S23:T25,25")
         if (goal := cgp.run(start, 5 + steps)).population:
-            wrong[steps].append(find_start(goal, steps, seconds=1).wrong_cells)
+            wrong[steps].append(find_start(goal, steps, seconds=1).wrong_share)
     heading("steps back", *wrong, "all 200 boards")
     everything = [share for shares in wrong.values() for share in shares]
     row("share of cells wrong", *(float(np.mean(each)) for each in (*wrong.values(), everything)))

@@ -1,10 +1,12 @@
 """The `hashlife` engine: composites of every level, memoised over space and time."""
 
+from collections.abc import Mapping
 from time import perf_counter
 
 from cgp.core.leaves import SIDE, planes_for
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import MAX_DEPTH
+from cgp.core.topology import Cell
 from cgp.engines.base import Engine
 from cgp.engines.compiled import memo as loops
 from cgp.engines.compiled.kernels import leaf_kernel
@@ -16,6 +18,7 @@ from cgp.support.units import bytes_of
 MEMORY = "2G"
 
 _FIRST_STRIDE = 256
+_MOST_EDITS = 1000
 _TURNS_BETWEEN_CLOCKS = 2000
 
 
@@ -84,6 +87,18 @@ class Hashlife(Engine):
         inward = ((SIDE << self._height) - (SIDE << height)) // 2
         self.store.root, self._height = root, height
         self._x, self._y = self._x + inward, self._y + inward
+
+    def edit(self, states: Mapping[Cell, int]) -> bool:
+        """In place, since a new engine would have forgotten every result."""
+        if len(states) > _MOST_EDITS or any(abs(n) >> 64 for cell in states for n in cell):
+            return False
+        self.stride, self._snapshot = 0, None
+        self.store.memo.counters[DEPTH] = 0
+        for (x, y), state in states.items():
+            while not all(0 <= n < SIDE << self._height for n in (x - self._x, y - self._y)):
+                self._widen()
+            self.store.set_cell(self._height, x - self._x, y - self._y, state)
+        return True
 
     def snapshot(self) -> Pattern:
         if self._snapshot is None:

@@ -72,6 +72,24 @@ class Store:
         self.root = int(numbers[0])
         return tree.depth + 1
 
+    def set_cell(self, height: int, x: int, y: int, state: int) -> None:
+        """Take a root that differs in one cell, counted from its corner."""
+        self.reserve(height, 1)
+        path, square = [], self.root
+        for bit in reversed(range(leaf.SIDE_BITS, leaf.SIDE_BITS + height)):
+            path.append((self.quarters(square), (y >> bit & 1) * 2 + (x >> bit & 1)))
+            square = path[-1][0][path[-1][1]]
+        words, numbers = self.memo.leaves[square].copy(), np.zeros(1, np.int32)
+        for plane, rows in enumerate(words.view(np.uint32).reshape(self._planes, leaf.SIDE)):
+            others = int(rows[y % leaf.SIDE]) & ~(1 << x % leaf.SIDE)
+            rows[y % leaf.SIDE] = others | (state >> plane & 1) << x % leaf.SIDE
+        if words.any():
+            loops.add_leaves(self.memo, words[None], numbers)
+        for level, (quarters, which) in enumerate(reversed(path), 1):
+            quarters[which] = int(numbers[0])
+            numbers = self.join([quarters], level)
+        self.root = int(numbers[0])
+
     def tree(self, height: int, x: int, y: int) -> Quadtree:
         """The root, whose corner is at (x, y)."""
         squares = self.memo.leaves.view(np.uint32).reshape(-1, self._planes, leaf.SIDE)

@@ -6,7 +6,7 @@ neighbour's edge changes. The tiles therefore always hold a multiple of that man
 a generation in between is worked out only when someone looks at it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -238,6 +238,20 @@ class Tiled(Engine):
                 return done
         self.lag = (self.lag + generations) % stride
         return generations
+
+    def edit(self, states: Mapping[Cell, int]) -> bool:
+        edits = [(x - self._x, y - self._y, state) for (x, y), state in states.items()]
+        if any(max(abs(x), abs(y)) > ENDLESS for x, y, _ in edits):
+            return False
+        if self.lag:
+            everything = np.arange(1, self.tiles + 1)
+            now = Parcel(self.places.copy(), self._cells_of(everything, self.lag))
+            self.replace(everything[:0], [now])
+            self.lag = 0
+        rows, done = np.array(edits, np.int64).reshape(-1, 3), 0
+        while (done := loops.set_cells(self._tiling, rows, done)) < len(rows):
+            self._make_room()
+        return True
 
     def parcel(self, tiles: Array) -> Parcel:
         """A copy of some tiles."""

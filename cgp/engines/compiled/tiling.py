@@ -197,7 +197,6 @@ def add_tiles(tiling: Tiling, places: Array) -> None:
 def replace(tiling: Tiling, places: Array, cells: Array, first: int) -> int:
     """Give the tiles at these places these cells, from `first` on, while there is room; and wake
     those that this bears on. Returns the index of the first that is left."""
-    now = tiling.counters[ROUND]
     for i in range(first, len(places)):
         if tiling.counters[TILES] + 9 >= len(tiling.links):
             return i
@@ -206,12 +205,35 @@ def replace(tiling: Tiling, places: Array, cells: Array, first: int) -> int:
             changed |= tiling.cells[tile, word] != cells[i, word]
             tiling.cells[tile, word] = cells[i, word]
         if changed:
-            add_neighbours(tiling, tile, np.int64(511))
-            for other in tiling.links[tile]:
-                if other and tiling.queued_in[other] != now:
-                    tiling.queue[tiling.counters[QUEUED]], tiling.queued_in[other] = other, now
-                    tiling.counters[QUEUED] += 1
+            _wake_round(tiling, tile)
     return len(places)
+
+
+@compiled
+def set_cells(tiling: Tiling, edits: Array, first: int) -> int:
+    """The same for single cells, each a row of x, y and a state."""
+    for i in range(first, len(edits)):
+        if tiling.counters[TILES] + 9 >= len(tiling.links):
+            return i
+        x, y, state = edits[i, 0], edits[i, 1], edits[i, 2]
+        column, row = _index(tiling.across, x), _index(tiling.down, y)
+        tile, line = tile_at(tiling, column, row), tiling.halo + y - _start(tiling.down, row)
+        bit = 1 << tiling.halo + x - _start(tiling.across, column)
+        for plane in range(tiling.cells.shape[1] // tiling.side):
+            others = np.int64(tiling.cells[tile, plane * tiling.side + line]) & ~bit
+            tiling.cells[tile, plane * tiling.side + line] = others | bit * (state >> plane & 1)
+        _wake_round(tiling, tile)
+    return len(edits)
+
+
+@compiled
+def _wake_round(tiling: Tiling, tile: int) -> None:
+    add_neighbours(tiling, tile, np.int64(511))
+    now = tiling.counters[ROUND]
+    for other in tiling.links[tile]:
+        if other and tiling.queued_in[other] != now:
+            tiling.queue[tiling.counters[QUEUED]], tiling.queued_in[other] = other, now
+            tiling.counters[QUEUED] += 1
 
 
 @compiled

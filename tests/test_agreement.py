@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from planted import WrongCorner
 
 import cgp
+from cgp.engines.sets import SetEngine
 from cgp.engines.tiles import Tiles
 from cgp.network import protocols
 from cgp.testing import Disagreement, assert_agrees, assert_survives_commands, patterns
@@ -134,3 +135,18 @@ def test_drift_and_crashes_are_caught():
     Drifting.advance = lambda *_: 1 // 0
     with pytest.raises(Disagreement, match="generation 1: it raised ZeroDivisionError"):
         assert_agrees(Drifting, "block")
+
+
+@pytest.mark.parametrize(
+    ("method", "fault", "message"),
+    [
+        ("advance", lambda self, generations: 2, "no more than it is asked for"),
+        ("advance", lambda self, generations: None, "returned None"),
+        ("advance", lambda self, generations: 0, "keeps returning 0"),
+        ("population", lambda self: 7, "population is 7"),
+        ("window", lambda self, box, zoom: self.start.window(box, zoom), "its window"),
+    ],
+)
+def test_an_engine_that_breaks_its_contract_is_caught(method, fault, message):
+    with pytest.raises(Disagreement, match=message):
+        assert_agrees(type("Faulty", (SetEngine,), {method: fault}), "glider", 3)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -89,7 +90,9 @@ def test_help(command, name):
     ],
 )
 def test_a_users_error_is_one_line(command, line, message, tmp_path):
-    errors = command(line, status=1)
+    errors = command(
+        line, status=2 if re.search(r"-g (1\.5|9\^)", line) else 1
+    )  # 2 for bad numbers
     assert message in errors and errors.count("\n") == 1 and not list(tmp_path.iterdir())
 
 

@@ -134,11 +134,13 @@ def test_auto_falls_back_to_what_no_compiled_engine_runs():
 
 
 @needs_golly
+@pytest.mark.slow
 def test_metacatacryst():
     start = cgp.load(next(PATTERNS.rglob("metacatacryst.mc*")))
     assert cgp.run(start, 2**36).population == 20_887_725_428_455
 
 
+@pytest.mark.slow
 def test_the_first_compile_says_so_and_is_cached(tmp_path):
     def errors(cache):
         command = [sys.executable, "-m", "cgp", "run", "glider", "-g", "9", "--engine", "hashlife"]

@@ -60,6 +60,20 @@ def test_a_pages_code_and_links(page, tmp_path):
         assert (page.parent / link).exists(), link
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_a_pages_commands(page, command, tmp_path):
+    """All but those that install the project, or need another machine."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    blocks = re.findall(r"```(sh|tcl|rle)\n(.*?)```", page.read_text(), re.DOTALL)
+    for language, block in blocks:
+        if language != "sh":
+            Path(f"pasted.{language}").write_text(block)
+            command("dna pasted.tcl --steps 1" if language == "tcl" else "info pasted.rle")
+        for line in re.findall(r"^cgp (?!.*HOST)(.*)", block, re.MULTILINE):
+            words, _, remark = line.partition("#")
+            command(words, status=int(remark == " fails"))
+
+
 def test_every_public_name_is_documented():
     reference = (ROOT / "notes/api.md").read_text()
     packages = [cgp, cgp.testing, cgp.view, cgp.lab, cgp.dna, cgp.reverse]

@@ -282,6 +282,7 @@ def test_saving_keeps_a_link_and_its_permissions(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_every_lifewiki_file(test_data, tmp_path):
     with tarfile.open(test_data / "lifewiki.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
@@ -292,3 +293,23 @@ def test_every_lifewiki_file(test_data, tmp_path):
         pattern = cgp.load(tmp_path / "lifewiki" / row["file"])
         found = pattern.population, cgp.run(pattern, 30).population
         assert found == (int(row["population"]), int(row["population_at_30"])), row["file"]
+
+
+@pytest.mark.parametrize(
+    "paste",
+    [
+        "!!! new\nx = 3, y = 3\nbo$2bo$3o!",
+        "Wow!\nbob!\n...\nx = 3, y = 3\nbo$2bo$3o!\nNice, eh?",
+        "CODE: SELECT ALLx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!",
+        "[code]x = 3, y = 3\nbo$2bo$3o![/code]",
+        "They wrote:\n> > x = 3, y = 3\n> > bo$2b\n> > o$3o!",
+        "x = 3, y = 3, rule =\nB3/S23\nbo$2\u200bbo$3o!",
+    ],
+)
+def test_a_paste_from_a_forum(paste):
+    assert cgp.parse(paste) == cgp.load("glider")
+
+
+def test_a_paste_that_is_cut_short():
+    with pytest.raises(cgp.FormatError, match="2 of its 3 rows"):
+        cgp.parse("x = 3, y = 3\nbo$2bo")

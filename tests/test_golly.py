@@ -114,6 +114,7 @@ def golly_files():
     return sorted(path for name in names for path in PATTERNS.rglob(name))
 
 
+@pytest.mark.slow
 def test_gollys_own_patterns_load_as_golly_loads_them(tmp_path):
     loaded = 0
     for path in golly_files():

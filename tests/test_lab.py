@@ -261,7 +261,8 @@ def test_the_command(command, tmp_path):
     assert [int(row["alive"]) for row in rows] == [row["alive"] for row in expected[:5]]
     assert Image.open(tmp_path / "a.png").format == "PNG"
     assert json.loads(command("lab conway --resume a.json --steps 2 --json")) == expected[6] | {
-        "runner": "compiled"
+        "runner": "compiled",
+        "seed": 2,
     }
     swept = command("lab conway --steps 3 --sweep density=0,0.4 --seeds 2")
     assert swept.splitlines()[:3] == ["density,seed,step,alive", "0.0,0,3,0", "0.0,1,3,0"]

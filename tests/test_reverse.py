@@ -219,6 +219,7 @@ def test_the_command(command):
     assert cgp.load("s.rle").population == found["population"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_saves_the_best_so_far(tmp_path):
     reverse.find_start(
         RAMP, 2, cost="cells", iterations=1
@@ -235,6 +236,7 @@ def test_ctrl_c_saves_the_best_so_far(tmp_path):
 
 @pytest.mark.skipif(not find_spec("numba_cuda"), reason="the extra 'gpu' is not installed")
 @pytest.mark.parametrize(("check", "simulator"), [("agree", "1"), ("compile_to_ptx", "0")])
+@pytest.mark.slow
 def test_cuda(check, simulator):
     line = [sys.executable, Path(__file__).with_name("on_a_gpu.py"), check]
     environment = os.environ | {"NUMBA_ENABLE_CUDASIM": simulator}

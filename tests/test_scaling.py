@@ -148,6 +148,7 @@ def test_regions_make_the_same_soup(rule):
     assert cgp.run(blank, 0, soup=soup, workers=5) == cgp.Pattern.soup(299, 201, 0.3, 5, rule)
 
 
+@pytest.mark.slow
 def test_dask_recovers_from_twenty_killed_workers(monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(crews, "_SECONDS_BETWEEN_BACKUPS", 0)
@@ -220,6 +221,7 @@ def started(line, folder):
     return process
 
 
+@pytest.mark.slow
 def test_twenty_kills_and_both_signals_and_then_the_right_result(tmp_path):
     chance, reached = Random(0), [0]
     start = cgp.load("soup:40x40", "B34/S34:T200,200")

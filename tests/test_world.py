@@ -221,3 +221,26 @@ def test_an_engine_that_cannot_run_something_names_one_that_can():
         cgp.run(cgp.load("glider", "B3/S23:S9"), 1, "tiles")
     with pytest.raises(cgp.EngineError, match="Did you mean 'cells'"):
         cgp.run("glider", 1, "cell")
+
+
+def test_commands_from_asyncio_keep_their_order():
+    async def main():
+        async with cgp.open_world("block") as world:
+            for x in range(10, 200, 5):  # a lone cell would die in the step
+                await asyncio.gather(world.step(), world.edit([(x, 50)]))
+                assert (x, 50) in await world.snapshot()
+
+    asyncio.run(main())
+
+
+def test_a_subscription_counts_what_it_missed_and_can_be_closed():
+    async def main():
+        async with cgp.open_world("glider") as world:
+            frames = world.generations(buffer=2)
+            for _ in range(5):
+                await world.step()
+            await frames.aclose()
+            await world.step()
+            assert [frame.generation async for frame in frames] == [4, 5] and frames.missed == 3
+
+    asyncio.run(main())

@@ -58,7 +58,9 @@ class Info:
     def __str__(self) -> str:
         """What it is, in a phrase."""
         if self.kind == "undecided":
-            trend = "; it has been gaining {:,} cells every {:,} generations"
+            trend = (
+                "; it has been gaining {:,} cells every {:,} generations, like a gun or a puffer"
+            )
             hint = trend.format(*self.growth) if self.growth else ""
             return f"undecided by generation {self.examined_to:,}{hint}"
         if self.kind == "dies out":

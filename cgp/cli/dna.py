@@ -85,7 +85,7 @@ def run(
     script: options.MaybeFile = None,
     /,
     *,
-    steps: Annotated[int | None, options.COUNT] = None,
+    steps: options.Steps = None,
     find_membranes: Annotated[bool, Parameter(name="--membranes")] = False,
     as_json: options.Json = False,
     job: Job = _DEFAULT_JOB,
@@ -157,7 +157,7 @@ def battle(
     second: options.File,
     /,
     *,
-    steps: Annotated[int, options.COUNT] = 50,
+    steps: Annotated[int, options.COUNT, Parameter(alias="-g")] = 50,
     gap: int = 4,
     watch: bool = False,
     as_json: options.Json = False,
@@ -191,7 +191,9 @@ def battle(
     names = [first, second]
     fields: dict[str, Any] = {"generation": world.generation}
     if as_json:
-        fields["sides"] = [{"script": s, "cells": n} for s, n in zip(names, cells, strict=True)]
+        fields["sides"] = [
+            {"script": s, "population": n} for s, n in zip(names, cells, strict=True)
+        ]
         fields["winner"] = None if winner is None else names[winner]
     else:
         fields |= {f"{side + 1}: {names[side]}": cells[side] for side in (0, 1)}

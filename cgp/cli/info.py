@@ -21,7 +21,7 @@ def info(
         "rule": found.rule,
         "generation": found.generation or None,
         "population": found.population,
-        "size": options.describe_box(first),
+        "bbox": options.describe_box(first),
         "behaviour": found,
         "apgcode": found.apgcode,
         "known as": found.known_as if found.known_as != first.name else None,

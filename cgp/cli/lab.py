@@ -17,13 +17,13 @@ def lab(
     model: Annotated[str, options.one_of(*MODELS)],
     /,
     *,
-    steps: Annotated[int | None, options.COUNT] = None,
+    steps: options.Steps = None,
     seed: int = 0,
     settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
     runner: Annotated[str, options.one_of("auto", "compiled", "tasks")] = "auto",
     csv: options.MaybeFile = None,
     chart: options.MaybeFile = None,
-    save: options.MaybeFile = None,
+    save: Annotated[options.MaybeFile, Parameter(alias="-o")] = None,
     resume: options.MaybeFile = None,
     sweep: list[str] | None = None,
     seeds: int = 1,
@@ -40,7 +40,7 @@ def lab(
         settings: A parameter, as name=value. Repeat it for more.
         runner: auto, compiled or tasks.
         csv: Write the measures here: a row a step, or a row for each run of a sweep.
-        chart: Draw the measures in this PNG file.
+        chart: Draw the measures in this PNG, SVG or PDF file.
         save: Save the last grid here, as JSON.
         resume: Start from a saved grid, with its parameters and seed.
         sweep: Run once for each value, as name=a,b,c. Repeat it for all combinations.
@@ -57,19 +57,20 @@ def lab(
             "A sweep takes one seed or more, and makes many grids, so none is saved or resumed."
         )
     check_distinct(model.rpartition(":")[0], csv, chart, save or resume)
+    if resume and seed:
+        raise CGPError("A saved grid goes on with its own seed. Leave out --seed.")
     for path in filter(None, (csv, chart, save)):
         check_writable(path)
     if chart:
-        experiments.figure_class()
-    against = "step"
+        experiments.check_chart(chart)
     if sweeping and steps is not None:
         varied = {name: values.split(",") for name, values in pairs_in(sweep or []).items()}
-        against, runs = next(iter(varied), "seed"), seeds * prod(map(len, varied.values()))
+        runs = seeds * prod(map(len, varied.values()))
         with progress_bar("run", runs) as progress:
             rows = experiments.sweep(
                 model,
                 steps,
-                {name: [value] for name, value in changes.items()} | varied,
+                varied | {name: [value] for name, value in changes.items() if name not in varied},
                 range(seed, seed + seeds),
                 runner=runner,
                 workers=workers,
@@ -95,11 +96,11 @@ def lab(
                 return present(LabScene(grid), playing=False, frames=2)
             with progress_bar("step", steps) as progress:
                 rows = experiments.record(grid, steps, progress, every_step=bool(csv or chart))
-            options.print_fields(rows[-1] | {"runner": grid.runner}, as_json)
+            options.print_fields({"runner": grid.runner, "seed": grid.seed} | rows[-1], as_json)
             if save:
                 grid.save(save)
     if csv:
         experiments.write_csv(rows, csv)
     if chart:
-        experiments.chart(rows, chart, against)
+        experiments.chart(rows, chart)
     return 0

@@ -11,6 +11,7 @@ from cyclopts import Parameter, Token
 from cgp.core.pattern import Pattern
 from cgp.engines.registry import ENGINES
 from cgp.formats.reading import load
+from cgp.support.errors import CGPError
 from cgp.support.progress import progress_bar
 from cgp.support.text import printable
 from cgp.support.units import parse_count
@@ -19,7 +20,10 @@ T = TypeVar("T")
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:
-    return parse_count(tokens[0].value)
+    try:
+        return parse_count(tokens[0].value)
+    except CGPError as error:  # a fault in the command line, like any other bad number
+        raise ValueError(str(error)) from None
 
 
 COUNT = Parameter(converter=_count)
@@ -46,6 +50,7 @@ Engine = Annotated[str | None, one_of(*ENGINES)]
 Generations = Annotated[
     int, COUNT, Parameter(alias="-g", help="How many more generations: 1000, 1e6, 2^40...")
 ]
+Steps = Annotated[int | None, COUNT, Parameter(alias="-g")]
 Format = Annotated[
     str | None,
     one_of("rle", "plaintext", "life105", "life106", "macrocell", "apgcode"),
@@ -85,7 +90,8 @@ class Tuning:
         level: For tiles: each task owns 2^level cells each way.
         protocol: change (a cell speaks when it changes) or article (all speak every generation).
         linger: How many generations an idle task is kept.
-        chaos: The share of woken tasks to kill at random, from 0 to 1.
+        chaos: The share of woken tasks to kill at random, from 0 to 1. A replacement may be
+            killed too.
         order: Wake the tasks one at a time, in an order shuffled by this seed.
         max_tasks: The most tasks that there may be at once.
         memory: The limit for hashlife, such as 500M or 8G (by default, 2G).

@@ -15,6 +15,7 @@ def render(
     *,
     output: Annotated[options.File, Parameter(alias="-o", metavar="FILE")],
     generations: Annotated[int | None, options.COUNT, Parameter(alias="-g")] = None,
+    box: Annotated[tuple[int, int, int, int] | None, Parameter(metavar="X Y W H")] = None,
     network: bool = False,
     size: int = 640,
     frames: int = 100,
@@ -28,6 +29,7 @@ def render(
     Args:
         output: A .gif shows the run; a .png or .svg shows its end.
         generations: How far to run it: by default 60 for a GIF, and otherwise 0.
+        box: Show only this part. By default, all that the run touches.
         network: Show the tasks too.
         size: The most pixels along the longer side.
         frames: The most frames of a GIF. They are spread evenly over the run.
@@ -44,6 +46,7 @@ def render(
             frames=frames,
             fps=fps,
             size=size,
+            box=box,
             network=network,
             engine=engine,
             progress=progress,

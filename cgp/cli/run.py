@@ -50,6 +50,8 @@ def run(
         first = start.load(pattern)
     check_distinct(output, trace, checkpoint)
     check_distinct(pattern, trace)
+    if format and not output:
+        raise CGPError("--format needs -o. To print the result, use: -o -")
     if output:
         check_output(first, output, format)
     with (

@@ -17,7 +17,8 @@ def verify(
     *,
     engine: options.Engine = None,
     generations: options.Generations = agreement.GENERATIONS,
-    examples: int = 100,
+    examples: Annotated[int, options.COUNT] = 100,
+    as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
 ) -> int:
@@ -35,6 +36,7 @@ def verify(
     trials = [(engine or default_engine(given, "cells"), given)]
     if not engine and tuning.level is None and not (pattern and Tiles.objection(first)):
         trials += [("tiles", given | {"level": level}) for level in (1, 2, 3)]
+    agreed, problem = [], None
     for name, settings in trials:
         label = f"{name} (level {settings['level']})" if "level" in settings else name
         try:
@@ -52,16 +54,20 @@ def verify(
                 assert_survives_commands(
                     name, examples=-(-examples // 10), seed=start.seed, **settings
                 )
-        except Disagreement as disagreement:
-            print(disagreement)
-            return 1
         except AssertionError as failure:
-            print(
-                f"'{label}' went wrong under these commands:",
+            commands = [
+                f"'{label}' went wrong under these commands: {failure}",
                 *getattr(failure, "__notes__", []),
-                sep="\n",
-            )
-            return 1
+            ]
+            problem = str(failure) if isinstance(failure, Disagreement) else "\n".join(commands)
+            break
+        agreed.append(label)
         checked = f"for {generations:,} generations" if pattern else f"on {examples:,} drawn starts"
-        print(f"{label} agrees with set {checked}{', and under mixed commands' * (first is None)}.")
-    return 0
+        also = ", and under mixed commands" * (first is None)
+        if not as_json:
+            print(f"{label} agrees with set {checked}{also}.")
+    if as_json:
+        options.print_fields({"agreed": agreed, "disagreement": problem}, as_json)
+    elif problem:
+        print(problem)
+    return int(bool(problem))

@@ -10,7 +10,7 @@ from cgp.core import isotropic
 from cgp.core.rule import Neighbourhood, Rule, Shape
 from cgp.core.rule_names import RULE_NAMES, rule_named
 from cgp.core.topology import Topology
-from cgp.support.errors import RuleError, suggestion
+from cgp.support.errors import RuleError, check_type, suggestion
 from cgp.support.text import quoted
 
 MAX_STATES = 256
@@ -52,6 +52,7 @@ def parse_rulestring(text: str) -> tuple[Rule, Topology | None]:
 @lru_cache(maxsize=256)
 def parse_rule(text: str) -> Rule:
     """Read a rule in any common spelling, or by its name."""
+    check_type(text, str, "A rule is text, such as 'B3/S23'")
     spelling = rule_named(text) or "".join(text.split())
     try:
         rule = _life_like(spelling) or _map(spelling) or _larger_than_life(spelling)

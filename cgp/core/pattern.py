@@ -15,7 +15,7 @@ from cgp.core.quadtree import Quadtree
 from cgp.core.rule import Rule
 from cgp.core.soup import Soup
 from cgp.core.topology import Box, Cell, Topology
-from cgp.support.errors import CGPError, whole_number
+from cgp.support.errors import CGPError, check_type, whole_number
 
 _CELLS_AT_A_TIME = 1 << 16
 _WIDEST_TEXT_PICTURE = 1000
@@ -42,6 +42,8 @@ class Pattern:
     floating: tuple[int, int] | None = None
 
     def __attrs_post_init__(self) -> None:
+        if not isinstance(self.tree, Quadtree):
+            raise CGPError("Make a pattern with cgp.load, cgp.parse or Pattern.from_cells.")
         if 1 << self.tree.leaves.shape[1] > self.rule.states:
             highest = int(leaves.unpack(self.tree.leaves).max())
             if highest >= self.rule.states:
@@ -148,7 +150,7 @@ class Pattern:
         """A picture of `box`, indexed [y, x], at a cost that follows the picture's size.
 
         At zoom 0 it holds states. Above that, each element holds the share (0 to 1) of a square
-        of 2^zoom cells each way that is not dead.
+        of 2^zoom cells each way that is not dead; those squares may lie up to one from their place.
         """
         zoom = whole_number(zoom, "The zoom", 0)
         return raster.densities(self.tree, box_of(box), zoom) if zoom else self.to_array(box)
@@ -161,6 +163,7 @@ class Pattern:
     def with_topology(self, topology: Topology | str) -> Self:
         """The same cells on another grid. "P0,0" is the infinite plane."""
         grid = Topology.parse(topology) if isinstance(topology, str) else topology
+        check_type(grid, Topology, "A grid is a Topology, or text such as 'T64,64'")
         if not (self.floating and grid.bounded):
             return evolve(self, topology=grid)
         width, height = self.floating
@@ -304,6 +307,7 @@ def cell_of(cell: Any) -> Cell:
 
 
 def _tree_of(cells: Iterable[Cell] | Mapping[Cell, int]) -> Quadtree:
+    check_type(cells, Iterable, "Cells are a list of (x, y), or a mapping to states")
     places = [cell_of(cell) for cell in cells]
     states = _states_of(list(cells.values()) if isinstance(cells, Mapping) else [1] * len(places))
     xs, ys = raster.integers([x for x, _ in places]), raster.integers([y for _, y in places])

@@ -210,7 +210,7 @@ class Quadtree:
             if len(nodes) > MAX_BLOCKS:
                 raise LimitError(
                     f"The pattern is too large to expand: it fills more than {MAX_BLOCKS:,} squares"
-                    " of 32x32 cells. Run it with the 'hashlife' engine, and save it as '.mc'."
+                    " of 32x32 cells. Only '.mc' files and the 'hashlife' engine can hold it."
                 )
         return Blocks(
             columns, rows, nodes, self.x + (left >> bits << bits), self.y + (top >> bits << bits)

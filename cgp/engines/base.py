@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.support.errors import EngineError, LimitError
+from cgp.support.errors import EngineError, LimitError, check_type
 from cgp.support.pacing import SLICE_SECONDS
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Engine(ABC):
     def step(self, generations: int) -> None:
         """Advance by exactly so many generations, however long it takes."""
         while generations:
-            generations -= self.advance(generations)
+            generations -= advanced(self, generations)
 
     def population(self) -> int:
         """How many cells are not dead."""
@@ -97,6 +98,24 @@ class Delegating(Engine):
 
     def outlines(self) -> list[Box]:
         return self.inner.outlines()
+
+
+def advanced(engine: Engine, generations: int) -> int:
+    """`engine.advance`, for any engine: a wrong count would put cells at the wrong generation."""
+    done: Any = engine.advance(generations)
+    if not (hasattr(done, "__index__") and 0 <= done <= generations):
+        raise EngineError(
+            f"{type(engine).__name__}.advance({generations}) returned {done!r}. It must return how"
+            " many generations it completed, and complete no more than it is asked for."
+        )
+    return int(done)
+
+
+def snapshot_at(engine: Engine, generation: int) -> Pattern:
+    """`engine.snapshot`, for any engine, with the generation that the caller has counted."""
+    pattern = engine.snapshot()
+    check_type(pattern, Pattern, "An engine's `snapshot` returns a Pattern")
+    return evolve(pattern, generation=generation)
 
 
 def check_runnable(pattern: Pattern) -> None:

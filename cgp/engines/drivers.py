@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.engines.base import Engine
+from cgp.engines.base import Engine, advanced, snapshot_at
 from cgp.engines.cells import Cells
 from cgp.engines.registry import Choice
 from cgp.network.clockless import server_kind
@@ -152,7 +152,7 @@ class ThreadDriver:
 
     async def advance(self, generations: int) -> int:
         def advance(engine: Engine) -> int:
-            done = engine.advance(generations)
+            done = advanced(engine, generations)
             self.generation += done
             self._monitor.publish(self.generation)
             return done
@@ -168,7 +168,7 @@ class ThreadDriver:
         await self._call(edit)
 
     def _snapshot(self, engine: Engine) -> Pattern:
-        return evolve(engine.snapshot(), generation=self.generation)
+        return snapshot_at(engine, self.generation)
 
     async def snapshot(self) -> Pattern:
         return await self._call(self._snapshot)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from inspect import isabstract
+from inspect import isabstract, isfunction, signature
 from typing import Any
 
 from attrs import field, frozen
@@ -97,6 +97,8 @@ def choose(engine: EngineName, **options: Any) -> Choice:
             f"{choice.name} is not an engine: that is a subclass of cgp.Engine with the methods"
             " `advance` and `snapshot`."
         )
+    if isfunction(choice.kind.objection) and len(signature(choice.kind.objection).parameters) > 1:
+        raise EngineError(f"{choice.name}.objection must be a @classmethod.")
     if options:
         check_options(options, choice.option_names, f"The '{choice.name}' engine")
     return choice

@@ -8,10 +8,11 @@ from attrs import evolve, frozen
 
 from cgp.core.pattern import Pattern
 from cgp.core.soup import Soup
+from cgp.engines.base import advanced, snapshot_at
 from cgp.engines.registry import EngineName, choose
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import EngineError, check_callable, number_within, whole_number
-from cgp.support.files import PathLike
+from cgp.support.files import PathLike, check_writable
 from cgp.support.pacing import collector_paused
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ def run_reporting(
     if checkpoint:
         from cgp.engines.checkpoint import Checkpoint
 
+        check_writable(checkpoint)
         saver = Checkpoint(
             checkpoint,
             start,
@@ -109,12 +111,12 @@ def run_reporting(
         closing(choice.start(first or start)) as running,
     ):
         while now < end:
-            now += running.advance(end - now)
+            now += advanced(running, end - now)
             if saver and saver.is_due and now < end:
-                saver.save(evolve(running.snapshot(), generation=now))
+                saver.save(snapshot_at(running, now))
             if progress:
                 progress(now - start.generation)
-        result = evolve(running.snapshot(), generation=end)
+        result = snapshot_at(running, end)
         if saver:
             saver.save(result)
         return Outcome(result, running.describe(choice.name), running.statistics())

@@ -33,11 +33,13 @@ class Subscription:
     """An async iterator of frames, which ends when the world does.
 
     It holds a bounded number of unread frames. While it is full the world runs on without
-    stopping for it, and the oldest frames make way for the newest.
+    stopping for it, and the oldest frames make way for the newest; `missed` counts them.
     """
 
     def __init__(self, world: Host, every: int, buffer: int) -> None:
         self.every = every
+        self.missed = 0
+        self.closed = False
         self._world = world
         self._frames: deque[Frame] = deque(maxlen=buffer)
         self._news = trio.Event()
@@ -50,8 +52,19 @@ class Subscription:
     def push(self, frame: Frame | None) -> None:
         """Add a frame; or with None, only wake the reader."""
         if frame:
+            self.missed += not self.has_room
             self._frames.append(frame)
         self._news.set()
+
+    async def aclose(self) -> None:
+        """Unsubscribe now. A reader gets the frames that are left, and then ends."""
+
+        async def wake() -> None:
+            self.push(None)
+
+        self.closed = True
+        if not self._world.closed:
+            await self._world.bridge.call(wake)
 
     def __aiter__(self) -> Self:
         return self
@@ -65,6 +78,6 @@ class Subscription:
 
     async def _wait(self) -> None:
         await trio.lowlevel.checkpoint()
-        while not (self._frames or self._world.closed):
+        while not (self._frames or self.closed or self._world.closed):
             self._news = trio.Event()
             await self._news.wait()

@@ -22,7 +22,7 @@ from cgp.network.host import Host, command
 from cgp.network.monitor import Event
 from cgp.network.protocols import Phase
 from cgp.network.server import Server
-from cgp.support.errors import CGPError, EngineError, whole_number
+from cgp.support.errors import CGPError, EngineError, check_type, whole_number
 from cgp.support.pacing import collector_paused
 
 
@@ -131,6 +131,7 @@ class World(Host):
     @command
     async def edit(self, cells: Iterable[Cell] | Mapping[Cell, int]) -> None:
         """Bring cells to life; or, given a mapping, set them to its states."""
+        check_type(cells, Iterable, "Cells are a list of (x, y), or a mapping to states")
         pairs = cells.items() if isinstance(cells, Mapping) else ((cell, 1) for cell in cells)
         states = {cell_of(cell): state for cell, state in pairs}
         async with self._turn():
@@ -164,6 +165,7 @@ class World(Host):
 
     async def transform(self, change: Callable[[Pattern], Pattern]) -> None:
         """Go on from `change(snapshot)`, with no other command in between."""
+        check_type(change, Callable, "`transform` takes a function from a pattern to a pattern")
         await self._transform(change, None)
 
     @command
@@ -189,7 +191,7 @@ class World(Host):
         return subscription
 
     def _listening(self) -> list[Subscription]:
-        return [subscription for each in self._subscribers if (subscription := each())]
+        return [held for each in self._subscribers if (held := each()) and not held.closed]
 
     async def _publish(self, wants: Callable[[Subscription], bool]) -> None:
         if subscribers := list(filter(wants, self._listening())):

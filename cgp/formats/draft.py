@@ -77,7 +77,9 @@ class Draft:
             rule = rule or (parse_rulestring(own_rule)[0] if own_rule.strip() else LIFE)
             return rule, grid or (Topology.parse(own_grid) if own_grid.strip() else Topology())
         except RuleError as error:
-            raise RuleError(f"line {self.rule_line}: {error}") from None
+            raise RuleError(
+                f"line {self.rule_line}: {error} --rule reads it under another."
+            ) from None
 
     def finish(self) -> Pattern:
         """The pattern, in its place on its grid."""

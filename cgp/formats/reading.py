@@ -36,6 +36,7 @@ def parse(text: str, rule: Rule | str | None = None) -> Pattern:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_LINES:
         raise LimitError(f"It has more than {MAX_LINES:,} lines, which is the limit.")
+    text = rle.without_forum_marks(text)
     draft = Draft(override=rule)
     _reader_for(text)(text, draft)
     return draft.finish()
@@ -61,7 +62,9 @@ def _reader_for(text: str) -> Callable[[str, Draft], None]:
         return rle.read
     if re.match(r"#\s*life\s*1\.06", opening) or life10x.PAIR.fullmatch(first):
         return life10x.read_106
-    if opening.startswith("!") and not rle.HEADER_START.search(text):
+    if rle.HEADER_START.search(text):  # after some chat
+        return rle.read
+    if opening.startswith("!"):
         return plaintext.read
     if any(_RLE_SYMBOL.search(line[1]) for line in _LINE_OF_CELLS.finditer(text)):
         drawn = re.match(r"[.*]+\s*$", first) and re.match(r"#\s*life", opening)

@@ -5,6 +5,7 @@ import re
 from cgp.core.pattern import Pattern
 from cgp.formats import runs
 from cgp.formats.draft import Draft, comment_lines, error_at, number_at, numbered_lines
+from cgp.support.errors import FormatError
 from cgp.support.text import quoted
 
 HEADER_START = re.compile(r"^[^\S\n]*x[^\S\n]*=", re.IGNORECASE | re.MULTILINE)
@@ -14,13 +15,25 @@ _HEADER = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _INLINE_CELLS = re.compile(r"\s+([\dbo$.A-Xp-y\s]*[$!].*)")
-_CELLS = re.compile(r"[\dbo$.A-Xp-z\s]*(!|$)")
+_CELLS = re.compile(r"(?=.*(\$|\d[bo]))[\dbo$.A-Xp-z\s]+(!|$)")
 _CORNER = re.compile(r"#[PR]\s+([-+]?\d+)[\s,]+([-+]?\d+)\s*", re.IGNORECASE)
 _RULE = re.compile(r"#r\s+(\S*[/\d]\S*)\s*", re.IGNORECASE)
 _COMMENT = re.compile(r"#[^\n]*")
 _UNUSUAL = re.compile(r"[p-y]\s*[A-X]|[^\dbo.$\s\x1a]|\d(?=[\s\x1a]*\Z)", re.ASCII)
+_OPENING = 1 << 14
 _SPACES = b" \t\n\r\v\f\x1a"
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"
+
+
+def without_forum_marks(text: str) -> str:
+    """Undo what a forum or an email does to RLE. Each line keeps its number."""
+    if not text.isascii():
+        text = re.sub("[\u200b-\u200d\u2060\xad]", "", text)  # invisible places to break a line
+    if re.search(r"^[> ]*> *x *=", text[:_OPENING], re.MULTILINE):
+        text = re.sub(r"(?m)^[> ]+", "", text)
+    opening = re.sub(r"(?im)^ *(\[code\]|code: select all)(?= *(x *=|#))", "", text[:_OPENING])
+    opening = re.sub(r"(?im)^( *x *=.*rule *=) *\n *([^\s$!]*/[^\s$!]*) *$", r"\1 \2\n", opening)
+    return text if opening == text[:_OPENING] else opening + text[_OPENING:]
 
 
 def read(text: str, draft: Draft) -> None:
@@ -49,6 +62,13 @@ def read(text: str, draft: Draft) -> None:
     if not _is_plainly_right(codes, states):
         _find_fault(body, first_line, states, draft)
     draft.tree = runs.decode(codes, states > len(_LETTERS) + 1, *corner)
+    if draft.size and text.find("!", start) < 0:
+        _, top, _, height = draft.tree.bbox or (0, corner[1], 0, 0)
+        if (rows := max(top + height - corner[1], body.count("$") + 1)) < draft.size[1]:
+            raise FormatError(
+                f"It seems to be cut short: it has {rows:,} of its {draft.size[1]:,} rows, and no"
+                " final '!'. If it is whole, add the '!'."
+            )
 
 
 def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> None:

@@ -1,8 +1,10 @@
 """The compiled runner: the same methods, through numba, over a table of cells."""
 
+import inspect
 from collections.abc import Callable
 from functools import cache
-from types import FunctionType
+from itertools import chain
+from types import CodeType, FunctionType
 from typing import Any
 
 import numba
@@ -10,7 +12,7 @@ import numpy as np
 
 from cgp.core.topology import Cell as Offset
 from cgp.lab import model
-from cgp.lab.model import NotCompilable, Rows
+from cgp.lab.model import Cell, NotCompilable, Rows
 from cgp.lab.partners import NO_ONE, proposer
 from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema
 from cgp.lab.translate import translate
@@ -81,7 +83,7 @@ def _by_kind(schema: Schema, name: str, sets: set[str]) -> Any:
 
 
 @cache
-def _loops(schema: Schema, sets: frozenset[str]) -> Callable[..., None]:
+def _loops(schema: Schema, sets: frozenset[str], globals_read: bytes) -> Callable[..., None]:
     observe, seeks, accepts, interact, update = (
         _by_kind(schema, name, set(sets)) for name in _METHODS
     )
@@ -190,6 +192,25 @@ def _freeze(rows: Any, padded: Any, reach: int, width: int) -> None:
 _freeze = _jit(_freeze)
 
 
+def _globals_read(schema: Schema) -> bytes:
+    """numba compiles in the values of globals, so other values need other code."""
+    values = []
+    for kind in schema.classes:
+        for _, method in inspect.getmembers(kind, inspect.isfunction):
+            if method.__name__ in vars(Cell) and not method.__name__.startswith("_"):
+                names = method.__globals__ | dict(inspect.getclosurevars(method).nonlocals)
+                values += [names.get(name) for name in _names_in(method.__code__)]
+    plain = (int, float, str, tuple, np.generic, np.ndarray)
+    return repr(
+        [np.asarray(each, object).tolist() for each in values if isinstance(each, plain)]
+    ).encode()
+
+
+def _names_in(code: CodeType) -> list[str]:
+    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return [*code.co_names, *code.co_freevars, *chain(*inner)]
+
+
 class CompiledRunner:
     """Raises `NotCompilable` from `run` if the model does not compile."""
 
@@ -198,6 +219,7 @@ class CompiledRunner:
     def __init__(self, schema: Schema, offsets: list[Offset], shape: tuple[int, int]) -> None:
         height, width = shape
         self._schema, self._moves = schema, np.array(offsets)
+        self._globals_read = _globals_read(schema)
         reach = int(self._moves.max())
         self._frozen = np.zeros((height + 2 * reach, width + 2 * reach), schema.dtype)
         self._offsets = self._moves @ [1, width + 2 * reach]
@@ -235,7 +257,7 @@ class CompiledRunner:
             cycles,
         )
         try:
-            _loops(self._schema, frozenset(sets))(*arguments)
+            _loops(self._schema, frozenset(sets), self._globals_read)(*arguments)
         except numba.NumbaError as error:
             lines = [line.strip() for line in str(error).splitlines()]
             reason = next(line for line in lines if line and not line.startswith("Failed in"))

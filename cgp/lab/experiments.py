@@ -2,19 +2,25 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import product
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cgp.engines.regions.crews import Cluster, Threads
 from cgp.lab.grid import Grid
 from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
-from cgp.support.errors import CGPError, whole_number
+from cgp.support.errors import CGPError, check_type, one_of, whole_number
 from cgp.support.extras import require
-from cgp.support.files import PathLike, atomic_write, write_text
+from cgp.support.files import PathLike, atomic_write, check_writable, write_text
+from cgp.support.text import quoted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Table = list[dict[str, Any]]
 Progress = Callable[[int], object] | None
@@ -23,14 +29,22 @@ Progress = Callable[[int], object] | None
 def record(grid: Grid, steps: int, progress: Progress = None, every_step: bool = True) -> Table:
     """Step a grid, and return a row of its measures for the start and after each step; or, far
     faster, only for the start and the end."""
-    rows, first = [{"step": grid.time, **grid.measures()}], grid.time
+    check_type(grid, Grid, "`record` takes a Grid, such as Grid(model)")
+    rows, first = [_row(grid)], grid.time
     end = first + whole_number(steps, "The number of steps", 0)
     while grid.time < end:
         if grid.advance(1 if every_step else end - grid.time) and (every_step or grid.time == end):
-            rows.append({"step": grid.time, **grid.measures()})
+            rows.append(_row(grid))
         if progress:
             progress(grid.time - first)
     return rows
+
+
+def _row(grid: Grid, settings: dict[str, Any] | None = None) -> dict[str, Any]:
+    row, measures = (settings or {}) | {"step": grid.time}, grid.measures()
+    for name in row.keys() & measures.keys():
+        raise CGPError(f"The table has a column {quoted(name)} already, so rename that measure.")
+    return row | measures
 
 
 def _last_row(
@@ -40,14 +54,14 @@ def _last_row(
     with Grid(chosen, seed, runner) as grid:
         grid.step(steps)
         varied = {name: value for name, value in plain(chosen).items() if name in changes}
-        return {**varied, "seed": seed, "step": grid.time, **grid.measures()}
+        return _row(grid, varied | {"seed": seed})
 
 
 def sweep(
     model: Model | str,
     steps: int,
     vary: Mapping[str, Sequence[Any]],
-    seeds: Iterable[int] = (0,),
+    seeds: Iterable[int] | int = 1,
     *,
     runner: str = "auto",
     workers: int | None = None,
@@ -57,8 +71,14 @@ def sweep(
     """Run every combination of some parameters' values with each seed, and return a row of the
     last measures for each. The runs share all the cores, or a Dask `cluster`.
 
-    `model` may be a name or "file.py:Class", which each worker of a cluster then loads.
+    `model` may be a name or "file.py:Class", which each worker of a cluster then loads. `seeds`
+    is the seeds, or how many of them.
     """
+    steps = whole_number(steps, "The number of steps", 0)
+    seeds = seeds if isinstance(seeds, Iterable) else range(whole_number(seeds, "The seeds", 1))
+    check_type(vary, Mapping, "What to vary is a mapping, such as {'growth': [0.1, 0.2]}")
+    for name, values in vary.items():
+        check_type(values, Iterable, f"The values of {name} are a list")
     choices = [dict(zip(vary, values, strict=True)) for values in product(*vary.values())]
     for choice in choices:  # refuse a bad value before anything has run
         changed(model_named(model)() if isinstance(model, str) else model, choice)
@@ -78,6 +98,8 @@ def sweep(
 def csv_of(rows: Table) -> str:
     """The table as CSV, with no text that a spreadsheet would take for a formula."""
 
+    _check_table(rows)
+
     def as_text(value: Any) -> Any:
         return (
             f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
@@ -94,29 +116,53 @@ def write_csv(rows: Table, path: PathLike) -> None:
     write_text(path, csv_of(rows))
 
 
-def figure_class() -> Any:
-    """matplotlib's `Figure`, or an error that says how to get it."""
+def _check_table(rows: Table) -> None:
+    check_type(rows, list, "A table is the list that `record` or `sweep` returns")
+    if not rows:
+        raise CGPError("The table has no rows.")
+
+
+def check_chart(path: PathLike | None) -> None:
+    """Refuse now what could not be drawn after a long run."""
     require("matplotlib", "plot", "A chart")
+    if path is not None:
+        check_writable(path)
+        one_of(Path(path).suffix.lower(), (".png", ".svg", ".pdf"), "extension for a chart:")
+
+
+def chart(rows: Table, path: PathLike | None = None, against: str | None = None) -> "Image":
+    """A panel for each measure, as a picture that a notebook shows; saved too, if there is a path.
+
+    A run is a line against the step. A sweep is a dot a run, by default against the first
+    parameter, in a colour for each setting of the others.
+    """
+    _check_table(rows)
+    check_chart(path)
     from matplotlib.figure import Figure
+    from PIL import Image
 
-    return Figure
-
-
-def chart(rows: Table, path: PathLike, against: str = "step") -> None:
-    """Save a PNG with a panel for each measure: a line against the step, or else a dot a run."""
     names = list(rows[0])
-    measures = names[names.index("step") + 1 :]
+    settings, measures = names[: names.index("step")], names[names.index("step") + 1 :]
     if not measures:
         raise CGPError("The model has no measures to chart: give it a `measure` method.")
-    figure = figure_class()(figsize=(8, 0.6 + 2 * len(measures)), layout="constrained")
-    xs = [
-        row[against] if isinstance(row[against], int | float) else str(row[against]) for row in rows
-    ]
-    for axes, name in zip(
-        figure.subplots(len(measures), sharex=True, squeeze=False)[:, 0], measures, strict=True
-    ):
-        axes.plot(xs, [row[name] for row in rows], "-" if against == "step" else "o")
+    against = one_of(against or names[0], names, "column")
+    series = defaultdict(list)
+    for row in rows:
+        others = (f"{name} = {row[name]}" for name in settings if name not in (against, "seed"))
+        series[", ".join(others).replace("$", r"\$")].append(row)
+    figure = Figure(figsize=(8, 0.6 + 2 * len(measures)), layout="constrained")
+    panels = figure.subplots(len(measures), sharex=True, squeeze=False)[:, 0]
+    for axes, name in zip(panels, measures, strict=True):
+        for label, its_rows in series.items():
+            xs = [row[against] for row in its_rows]
+            xs = [x if isinstance(x, int | float) else str(x).replace("$", r"\$") for x in xs]
+            axes.plot(xs, [row[name] for row in its_rows], "o" if settings else "-", label=label)
         axes.set_ylabel(name, parse_math=False)
-    axes.set_xlabel(against, parse_math=False)
-    with atomic_write(path) as file:
-        figure.savefig(file, format="png")
+    panels[-1].set_xlabel(against, parse_math=False)
+    if len(series) > 1:
+        panels[0].legend()
+    if path is not None:
+        with atomic_write(path) as file:
+            figure.savefig(file, format=Path(path).suffix.lower()[1:])
+    figure.savefig(picture := io.BytesIO(), format="png")
+    return Image.open(picture)

@@ -15,7 +15,7 @@ from cgp.lab.model import Cell, Model, NotCompilable, Rows
 from cgp.lab.parameters import changed
 from cgp.lab.schema import Phase, offsets_of, schema_of
 from cgp.lab.tasks import TaskRunner, blame
-from cgp.support.errors import CGPError, whole_number
+from cgp.support.errors import CGPError, check_type, one_of, whole_number
 from cgp.support.files import PathLike
 from cgp.support.hashing import fingerprint, mix
 from cgp.support.pacing import SLICE_SECONDS
@@ -49,10 +49,7 @@ class Grid:
         cells: Rows = None,
         **settings: Any,
     ) -> None:
-        if runner not in RUNNERS or not isinstance(model, Model):
-            raise CGPError(
-                f"A Grid takes an instance of a Model, and one of the runners {RUNNERS}."
-            )
+        one_of(runner, RUNNERS, "runner")
         self.model, self.seed, self.time = changed(model, {}), whole_number(seed, "The seed", 0), 0
         self.why_not_compiled: str | None = None
         self._schema = schema_of(model.cell_classes)
@@ -114,6 +111,7 @@ class Grid:
     ) -> Callable[[], None]:
         """After each phase, call `listener(phase, grid)`; or with a place, `listener(phase, cell)`.
         Returns a function that unsubscribes."""
+        check_type(listener, Callable, "A listener is a function")
 
         def notify(phase: Phase) -> None:
             listener(phase, self.cell(*place) if place else self)
@@ -186,6 +184,7 @@ class Grid:
     @classmethod
     def load(cls, path: PathLike, model: type[Model], runner: str = "auto") -> Self:
         """Go on from a saved grid. The file only names its model, so no code in it is run."""
+        check_type(model, type, "`Grid.load` takes a path and then the model's class")
         saved, seed, time, cells = storage.load(path, model)
         grid = cls(saved, seed, runner, cells=cells)
         grid.time = time

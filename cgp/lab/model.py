@@ -1,10 +1,11 @@
 """What a modeller writes: cell classes, and a model that places them."""
 
 from collections.abc import Iterable, Sequence
+from inspect import get_annotations
 from random import Random
 from typing import Any, ClassVar
 
-from attrs import frozen
+from attrs import field, fields_dict, frozen
 
 from cgp.support.errors import CGPError
 from cgp.support.hashing import mix
@@ -92,6 +93,15 @@ class Model:
     height: int = 40
     neighbourhood: str = "square"
     radius: int = 1
+
+    def __init_subclass__(cls) -> None:
+        """attrs would pass over a default that has no type, in silence."""
+        own = vars(cls)
+        for name in () if "__attrs_attrs__" in own else fields_dict(cls).keys() & own.keys():
+            if name not in get_annotations(cls) and not isinstance(own[name], type(field())):
+                raise CGPError(
+                    f"{cls.__name__}.{name} needs its type, as in '{name}: float = ...'."
+                )
 
     def make_cell(self, x: int, y: int, random: Random) -> Cell:
         """The factory: the cell that starts at a place."""

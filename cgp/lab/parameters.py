@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from inspect import get_annotations
 from typing import Any, TypeVar, get_type_hints
 
 import attrs
 
 from cgp.lab.model import Model
-from cgp.support.errors import CGPError, suggestion, whole_number
+from cgp.support.errors import CGPError, check_type, suggestion, whole_number
 from cgp.support.text import quoted
 
 M = TypeVar("M", bound=Model)
@@ -22,11 +23,21 @@ def pairs_in(assignments: Iterable[str]) -> dict[str, str]:
     for name, equals, _ in pairs:
         if not equals:
             raise CGPError(f"{quoted(name)} should look like name=value.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
+    values = {name.strip(): value.strip() for name, _, value in pairs}
+    if len(values) < len(pairs):
+        raise CGPError("A parameter is named twice. To sweep it, write name=a,b,c.")
+    return values
 
 
 def changed(model: M, changes: Mapping[str, Any]) -> M:
     """The model with other parameters, each brought to the type that it is declared with."""
+    check_type(model, Model, "A model is an instance of a Model, such as Forest()")
+    for kind in type(model).__mro__:
+        is_bare = issubclass(kind, Model) and "__attrs_attrs__" not in vars(kind)
+        if is_bare and any("ClassVar" not in str(hint) for hint in get_annotations(kind).values()):
+            raise CGPError(
+                f"Decorate {kind.__name__} with attrs.frozen, so that it has its own parameters."
+            )
     current, hints = attrs.asdict(model, recurse=False), get_type_hints(type(model))
     for name in changes.keys() - current.keys():
         raise CGPError(
@@ -40,9 +51,9 @@ def changed(model: M, changes: Mapping[str, Any]) -> M:
         try:
             values[name] = _as_type(value, hints.get(name), name)
         except (ValueError, KeyError, TypeError):
-            kind = getattr(hints[name], "__name__", "value")
+            wanted = getattr(hints[name], "__name__", "value")
             raise CGPError(
-                f"The parameter {name} takes {kind} values, not {quoted(str(value))}."
+                f"The parameter {name} takes {wanted} values, not {quoted(str(value))}."
             ) from None
     try:
         return attrs.evolve(model, **values)

@@ -12,7 +12,7 @@ from operator import itemgetter
 
 from cgp.network.procedure import CGP, Clock, Context, State, Word
 from cgp.network.wiring import MOORE
-from cgp.support.errors import CGPError, whole_number
+from cgp.support.errors import CGPError, check_type, whole_number
 
 MEMO_SIZE = 1 << 16
 
@@ -26,6 +26,7 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
 
     If `part` is timeless, the last `memo` results are remembered.
     """
+    check_type(part, CGP, "`compose` takes a CGP, such as cell_procedure(rule)")
     if part.initial is None:
         raise CGPError("Give a CGP an `initial` state to compose it: missing parts are in it.")
     columns, rows = whole_number(columns, "columns", 1), whole_number(rows, "rows", 1)

@@ -20,7 +20,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 H = TypeVar("H", bound="Host")
 
-_CLOSED = "Its 'async with' block has been left, so it takes no more commands."
+_CLOSED = "This world or network is closed: its 'async with' block has been left."
 
 
 def command(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
+from inspect import signature
 from typing import Any
 
 from cgp.network.clockless import server_kind
@@ -11,11 +12,28 @@ from cgp.network.procedure import CGP, Address, State
 from cgp.network.server import Server
 from cgp.network.settings import Settings
 from cgp.network.wiring import Wiring
-from cgp.support.errors import whole_number
+from cgp.support.errors import CGPError, check_type, whole_number
 from cgp.support.options import check_options, options_of
 from cgp.support.pacing import collector_paused
 
 Procedures = CGP | Mapping[Address, CGP] | Callable[[Address], CGP]
+
+
+def _by_address(procedure: Procedures) -> Callable[[Address], CGP]:
+    if isinstance(procedure, CGP):
+        return lambda _: procedure
+    if callable(procedure):
+        try:
+            signature(procedure).bind("an address")
+        except TypeError:
+            raise CGPError("Make a procedure of a transition with cgp.CGP(transition).") from None
+
+    def procedure_at(address: Address) -> Any:
+        found = procedure(address) if callable(procedure) else procedure.get(address)
+        check_type(found, CGP, f"The procedure at {address!r} is a CGP")
+        return found
+
+    return procedure_at
 
 
 class Network(Host):
@@ -30,11 +48,7 @@ class Network(Host):
         settings: Settings,
     ) -> None:
         super().__init__()
-        self._procedure_at: Callable[[Address], CGP]
-        if isinstance(procedure, CGP):
-            self._procedure_at = lambda _: procedure
-        else:
-            self._procedure_at = procedure if callable(procedure) else procedure.__getitem__
+        self._procedure_at = _by_address(procedure)
         self._wiring, self._states, self._shared, self._settings = wiring, states, shared, settings
 
     @property
@@ -113,5 +127,8 @@ def open_network(
         settings: See `Settings`.
     """
     check_options(settings, options_of(Settings), "A network")
+    check_type(procedure, CGP | Mapping | Callable, "The procedure is a CGP")
+    check_type(wiring, Wiring | Mapping, "The wiring is a Wiring, or says what each address hears")
+    check_type(states, Mapping | None, "The states are a mapping from addresses")
     wired = wiring if isinstance(wiring, Wiring) else Wiring.graph(wiring)
     return Network(procedure, wired, states or {}, shared, Settings(**settings)).running(trace)

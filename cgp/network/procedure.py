@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import define, field, frozen
 
+from cgp.support.errors import check_callable, check_type
 from cgp.support.hashing import fingerprint, mix
 
 Address = Any  # anything hashable
@@ -74,6 +75,12 @@ class CGP:
     timeless: bool = field(default=False, kw_only=True)
     wake: Callable[[State, Sequence[Word]], bool] | None = field(default=None, kw_only=True)
     outputs: Callable[[State], Sequence[Word]] | None = field(default=None, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        check_type(
+            self.transition, Callable, "A transition is a function of (state, inputs, context)"
+        )
+        check_callable(self.output, "output")
 
     def word(self, state: State, port: int) -> Word:
         """What it says, in this state, to a listener's port."""

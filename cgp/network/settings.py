@@ -7,7 +7,13 @@ from attrs import frozen
 from cgp.network.faults import Interceptor
 from cgp.network.procedure import Address
 from cgp.network.protocols import PROTOCOLS
-from cgp.support.errors import CGPError, check_callable, number_within, suggestion, whole_number
+from cgp.support.errors import (
+    CGPError,
+    check_callable,
+    number_within,
+    one_of,
+    whole_number,
+)
 
 MAX_TASKS = 2_000_000
 
@@ -39,11 +45,7 @@ class Settings:
     delay: Callable[[Address, int], float] | None = None
 
     def __attrs_post_init__(self) -> None:
-        if self.protocol not in PROTOCOLS:
-            raise CGPError(
-                f"Unknown protocol {self.protocol!r}.{suggestion(str(self.protocol), PROTOCOLS)}"
-                f" The protocols are {' and '.join(map(repr, PROTOCOLS))}."
-            )
+        one_of(self.protocol, PROTOCOLS, "protocol")
         number_within(self.chaos, "The chaos rate", 0, 1)
         check_callable(self.intercept, "intercept")
         check_callable(self.delay, "delay")

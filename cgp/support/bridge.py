@@ -1,6 +1,7 @@
 """Reaches trio from wherever the caller is: trio itself, asyncio, or plain blocking code."""
 
 import threading
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -27,6 +28,7 @@ class ThreadBridge(Bridge):
 
     def __init__(self) -> None:
         self._ended: Future[None] = Future()
+        self._jobs: deque[Callable[[], Awaitable[None]]] = deque()
         self._stop = trio.Event()
         started = threading.Event()
 
@@ -50,7 +52,7 @@ class ThreadBridge(Bridge):
         future: Future[Any] = Future()
         scope = trio.CancelScope()
 
-        async def run() -> None:
+        async def job() -> None:
             result = None
             try:
                 with scope:
@@ -60,8 +62,13 @@ class ThreadBridge(Bridge):
             else:
                 future.set_result(result)
 
-        self._token.run_sync_soon(self.nursery.start_soon, run)
+        # trio starts a batch of tasks in any order, so each takes whichever job is the oldest.
+        self._jobs.append(job)
+        self._token.run_sync_soon(self.nursery.start_soon, self._do_oldest)
         return future, lambda: None if future.done() else self._token.run_sync_soon(scope.cancel)
+
+    async def _do_oldest(self) -> None:
+        await self._jobs.popleft()()
 
     async def call(self, function: Callable[[], Awaitable[T]]) -> T:
         if trio.lowlevel.in_trio_task():

@@ -1,5 +1,6 @@
 """The errors that a user can cause. Each message names the cause and, if it can, a way out."""
 
+import reprlib
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -73,6 +74,13 @@ def number_within(value: object, what: str, least: float, most: float = float("i
         span = f"{least} or more" if most == float("inf") else f"from {least} to {most}"
         raise CGPError(f"{what} must be {span}, not {value!r}.")
     return float(number)
+
+
+def check_type(value: object, kind: Any, wanted: str) -> None:
+    """Refuse a value of another type. `wanted` is a clause, such as "A rule is text"."""
+    if not isinstance(value, kind):
+        given = f"the class {value.__name__}" if isinstance(value, type) else reprlib.repr(value)
+        raise CGPError(f"{wanted}, not {given}.")
 
 
 def check_callable(value: object, what: str) -> None:

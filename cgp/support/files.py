@@ -12,7 +12,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
-from cgp.support.errors import CGPError, FormatError, LimitError
+from cgp.support.errors import CGPError, FormatError, LimitError, check_type
 from cgp.support.text import quoted
 
 MAX_FILE_BYTES = 1 << 28
@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 
 def read_text(path: PathLike) -> str:
     """The text of a file, or of standard input for "-", unpacked if it is gzipped."""
+    check_type(path, str | os.PathLike, "A file is named by text or a Path")
     name = quoted(str(path), 200)
     try:
         with (
@@ -43,9 +44,12 @@ def read_text(path: PathLike) -> str:
 
 def check_writable(path: PathLike) -> None:
     """Refuse, before a long job, a path that its result could not be saved to."""
+    check_type(path, str | os.PathLike, "A file is named by text or a Path")
     target = Path(path).expanduser().resolve()
     problem = None
-    if target.is_dir():
+    if path == "-":
+        problem = "this cannot go to standard output"
+    elif target.is_dir():
         problem = "it is a folder"
     elif not target.parent.is_dir():
         problem = "its folder does not exist"

@@ -1,25 +1,30 @@
 """Checks an engine against `set`, by position and at every generation."""
 
 import shlex
+import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from random import Random
 from typing import Any
 
 import hypothesis
+import numpy as np
 from attrs import evolve, frozen
 from hypothesis import strategies as st
 
 from cgp.core.pattern import Pattern
+from cgp.core.topology import Box
+from cgp.engines.base import Engine, advanced
 from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.sets import SetEngine
 from cgp.formats import rle
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.errors import CGPError, EngineError, LimitError, whole_number
 from cgp.testing.strategies import patterns
 
 GENERATIONS = 12
 _SHRINK_ATTEMPTS = 400
+_MOST_IDLE_SLICES = 2000
 
 
 @frozen
@@ -42,7 +47,8 @@ class Disagreement(AssertionError):
         self.pattern = case.pattern
         self.generation = case.pattern.generation + case.generations
         text = rle.write(evolve(case.pattern, name="", author="", comments=()))
-        words = ["cgp", "verify", "-", "-g", str(case.generations), "--engine", case.choice.name]
+        words = ["cgp", "verify", "-", "-g", str(case.generations), "--engine"]
+        words.append(_reference_to(case.choice))
         hooks = [name for name, value in case.choice.options.items() if callable(value)]
         for name, value in case.choice.options.items():
             if name not in hooks:
@@ -154,12 +160,14 @@ def _check(case: _Case) -> tuple[_Case, str] | None:
                 age += 1
                 reference.step(1)
                 expected = reference.snapshot()
-                engine.step(1)
+                _step(engine, 1)
+            if got == expected and (wrong := _misread(engine, expected)):
+                return case, wrong
         how = ""
         if got == expected:
             how = f" (only when the {age} are taken in one step)"
             with closing(case.choice.start(case.pattern)) as engine:
-                engine.step(age)
+                _step(engine, age)
                 got = engine.snapshot()
     except Exception as error:
         if type(error) in (CGPError, LimitError):  # a bad option, or too large a job
@@ -168,11 +176,38 @@ def _check(case: _Case) -> tuple[_Case, str] | None:
     return (
         None
         if got == expected
-        else (evolve(case, generations=age), _difference(expected, got) + how)
+        else (evolve(case, generations=age), difference_of(expected, got) + how)
     )
 
 
-def _difference(expected: Pattern, got: Pattern) -> str:
+def _step(engine: Engine, generations: int) -> None:
+    for _ in range(generations + _MOST_IDLE_SLICES):
+        if not generations:
+            return
+        generations -= advanced(engine, generations)
+    raise EngineError("`advance` keeps returning 0")
+
+
+def _misread(engine: Engine, expected: Pattern) -> str | None:
+    """An engine may have quicker ways to be read than a snapshot."""
+    if (population := engine.population()) != expected.population:
+        return f"its population is {population}, not {expected.population}"
+    x, y = next(expected.cells(), (0, 0))
+    box = Box(x - 5, y - 3, 20, 12)
+    if not np.array_equal(engine.window(box, 0), expected.to_array(box)):
+        return f"its window of {tuple(box)} differs from its snapshot"
+    return None
+
+
+def _reference_to(choice: Choice) -> str:
+    """How the command line would name an engine."""
+    file = getattr(sys.modules.get(choice.kind.__module__), "__file__", None)
+    by_class = choice.name == choice.kind.__name__
+    return f"{file or 'FILE.py'}:{choice.name}" if by_class else choice.name
+
+
+def difference_of(expected: Pattern, got: Pattern) -> str:
+    """The first cell that is wrong, in words."""
     if not isinstance(got, Pattern):
         return f"its snapshot is a {type(got).__name__}, not a Pattern"
     wanted, seen = dict(expected.items()), dict(got.items())

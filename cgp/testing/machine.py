@@ -14,8 +14,9 @@ from cgp.engines.blocking import BlockingWorld
 from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.running import run
 from cgp.engines.world import World
+from cgp.formats import rle
 from cgp.support.errors import CGPError
-from cgp.testing.agreement import quiet_settings
+from cgp.testing.agreement import difference_of, quiet_settings
 from cgp.testing.strategies import patterns, rules
 
 _MOST_CELLS = 300  # beyond this the model is too slow to be worth another step
@@ -36,6 +37,7 @@ class WorldMachine(stateful.RuleBasedStateMachine):
     @stateful.initialize(data=st.data())
     def open_world(self, data: st.DataObject) -> None:
         self.model = data.draw(patterns().filter(lambda each: not self.choice.kind.objection(each)))
+        hypothesis.note(f"# The start:\n{rle.write(self.model)}")
         self.running = BlockingWorld(self.model, self.choice)
 
     def teardown(self) -> None:
@@ -118,11 +120,8 @@ class WorldMachine(stateful.RuleBasedStateMachine):
     @stateful.invariant()
     def matches_the_model(self) -> None:
         now = self.driver.snapshot()
-        assert (now, now.generation, now.rule) == (
-            self.model,
-            self.model.generation,
-            self.model.rule,
-        )
+        assert now == self.model, difference_of(self.model, now)
+        assert (now.generation, now.rule) == (self.model.generation, self.model.rule)
 
 
 def assert_survives_commands(
@@ -132,4 +131,7 @@ def assert_survives_commands(
     choice = choose(engine, **options)
     machine = type("WorldMachine", (WorldMachine,), {"choice": choice})
     settings = quiet_settings(examples, stateful_step_count=12)
-    stateful.run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
+    try:
+        stateful.run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
+    except hypothesis.errors.Unsatisfiable:
+        raise CGPError(f"'{choice.name}' accepted none of the patterns drawn.") from None

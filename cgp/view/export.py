@@ -9,8 +9,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from cgp.core.pattern import Pattern
+from cgp.core.pattern import Pattern, box_of
 from cgp.core.topology import Box
+from cgp.engines.base import advanced
 from cgp.engines.blocking import BlockingWorld
 from cgp.engines.registry import Choice, EngineName, choose
 from cgp.engines.running import Progress, default_engine
@@ -35,6 +36,7 @@ def render(
     frames: int = 100,
     fps: float = 12,
     size: int = 640,
+    box: tuple[int, int, int, int] | None = None,
     network: bool = False,
     engine: EngineName | None = None,
     progress: Progress | None = None,
@@ -47,6 +49,7 @@ def render(
         frames: The most frames of a GIF. They are spread evenly over the run.
         fps: A GIF's frames a second.
         size: The most pixels along the longer side. Larger patterns are shaded by density.
+        box: Show only this (x, y, width, height). By default, all that the run touches.
         network: Show the tasks too; the default engine is then "cells".
         options: The engine's, as for `open_world`.
     """
@@ -59,7 +62,9 @@ def render(
     if kind != "gif":  # a still picture needs the generation before it too, to show what is new
         stops = [generations - 1] * (generations > 0) + [generations]
     check_size(size, len(stops), fps)
-    sights = _sights(start, stops, choice, network, size, progress, still=kind != "gif")
+    sights = _sights(
+        start, stops, choice, network, size, progress, box and box_of(box), kind != "gif"
+    )
     save_sights(sights if kind == "gif" else sights[-1:], path, size, start.name, fps)
 
 
@@ -78,6 +83,7 @@ def _sights(
     network: bool,
     size: int,
     progress: Progress | None,
+    given: Box | None,
     still: bool,
 ) -> list[Sight]:
     """Run once to find a frame that holds all of the run, and again to look through it."""
@@ -87,7 +93,7 @@ def _sights(
         with closing(running):
             for stop in stops:
                 while done < stop:
-                    done += running.advance(stop - done)
+                    done += advanced(running, stop - done)
                     if progress:
                         progress(done)
                 seen.append(look())
@@ -95,7 +101,11 @@ def _sights(
 
     first = choose("auto").start(start) if network else choice.start(start)
     patterns: list[Pattern] = visit(first, first.snapshot)
-    box, zoom = _frame_round(patterns[-1:] if still else patterns, 3 if network else 1, size)
+    if not still and len(patterns) > 2 and patterns[-1] == patterns[0]:  # so that it loops evenly
+        del patterns[-1], stops[-1]
+    box, zoom = _shrunk(
+        given or _frame_round(patterns[-1:] if still else patterns, 3 if network else 1), size
+    )
     if not network:
         observer = Observer()
         return [
@@ -106,7 +116,7 @@ def _sights(
     return visit(second, lambda: second.call(lambda world: observer.look(world, box, zoom, True)))
 
 
-def _frame_round(patterns: list[Pattern], margin: int, size: int) -> tuple[Box, int]:
+def _frame_round(patterns: list[Pattern], margin: int) -> Box:
     grid = patterns[0].topology
     boxes = (
         [grid.box]
@@ -117,6 +127,13 @@ def _frame_round(patterns: list[Pattern], margin: int, size: int) -> tuple[Box, 
     x, y = min(box.x for box in boxes) - margin, min(box.y for box in boxes) - margin
     width = max(box.x + box.width for box in boxes) + margin - x
     height = max(box.y + box.height for box in boxes) + margin - y
+    return Box(x, y, width, height)
+
+
+def _shrunk(box: Box, size: int) -> tuple[Box, int]:
+    x, y, width, height = box
+    if not (width and height):
+        raise CGPError("The box to show has no cells in it.")
     if max(width, height) <= size:
         return Box(x, y, width, height), 0
     zoom = ((max(width, height) - 1) // (size - 2)).bit_length()

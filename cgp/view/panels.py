@@ -70,7 +70,7 @@ class Trends:
 def totals(statistics: Statistics) -> Text:
     """What the server has done so far."""
     return Text(
-        f"spawned {short(statistics.spawned)}  reaped {short(statistics.reaped)}\n"
+        f"so far:\nspawned {short(statistics.spawned)}  reaped {short(statistics.reaped)}\n"
         f"wake-ups {short(statistics.wakeups)}  restarts {short(statistics.restarts)}"
     )
 

@@ -1,5 +1,10 @@
 """A newcomer's mistakes get a CGPError that names the cause."""
 
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 from attrs import define, frozen
 
@@ -70,3 +75,20 @@ def test_a_new_grid_reads_a_changed_global(monkeypatch):
         grid = lab.Grid(Counters(), runner="compiled")
         grid.step()
         assert grid.measures() == {"total": gain}
+
+
+@pytest.mark.slow
+def test_an_edited_model_is_not_served_from_the_cache(tmp_path):
+    source = (
+        "from attrs import define, frozen\nfrom cgp.lab import Cell, Model\nSTEP = {}\n"
+        "@define\nclass C(Cell):\n v: int = 0\n def update(self, lab): self.v += STEP * {}\n"
+        "@frozen\nclass M(Model):\n cell_classes = (C,)\n"
+        " def measure(self, cells): return dict(v=cells.v[0, 0])\n"
+    )
+    line = [sys.executable, "-B", "-m", "cgp", "lab", "m.py:M", "-g", "1", "--json"]
+    environment = os.environ | {"CGP_CACHE_DIR": str(tmp_path / "cache")}
+    for step, factor, compiles in [(1, 2, True), (1, 2, False), (3, 2, True), (3, 5, True)]:
+        (tmp_path / "m.py").write_text(source.format(step, factor))
+        done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert json.loads(done.stdout)["v"] == step * factor
+        assert ("Compiling" in done.stderr) == compiles

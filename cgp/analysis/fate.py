@@ -25,6 +25,8 @@ from cgp.support.errors import number_within, whole_number
 GENERATIONS = 60_000
 SECONDS = 20.0
 
+_MISSES = 24
+
 
 @frozen
 class Fate:
@@ -61,7 +63,7 @@ def fate_of(
     limit = GENERATIONS if limit is None else whole_number(limit, "The limit", 1)
     past = _Past(start, choice)
     deadline = perf_counter() + number_within(seconds, "The time limit", 0)
-    reference, since, next_look = start, 0, 32
+    reference, since, next_look, misses = start, 0, 32, 0
     with closing(choice.start(start)) as engine:
         for age in range(1, limit + 1):
             if not past.populations[-1] and not start.rule.births_from_nothing:
@@ -72,12 +74,18 @@ def fate_of(
                 displacement = _displacement(reference, engine.snapshot())
                 if displacement is not None:
                     return past.cycling(since, age - since, displacement)
+                misses += 1
+                # The population keeps coming back but the cells do not, as when ships are leaving.
+                if misses == _MISSES and (
+                    fate := past.look_for_ash(engine.snapshot(), 4 * _MISSES)
+                ):
+                    return fate
             if age > 2 * since:
                 reference, since = past.keep(engine.snapshot(), age), age
             last = age == limit or perf_counter() > deadline
             if age == next_look or last:
-                next_look += next_look // 4
-                if fate := past.look_for_ash(past.keep(engine.snapshot(), age)):
+                next_look, misses = next_look + next_look // 4, 0
+                if fate := past.look_for_ash(engine.snapshot()):
                     return fate
                 last = last or (age > long_enough and past.population_trend()[1] > 0)
             if last:
@@ -100,7 +108,7 @@ def _displacement(earlier: Pattern, later: Pattern) -> Cell | None:
         return (0, 0)
     grid = earlier.topology
     dx, dy = later.bbox.x - earlier.bbox.x, later.bbox.y - earlier.bbox.y
-    if (dx and grid.width) or (dy and grid.height):
+    if earlier.bbox[2:] != later.bbox[2:] or (dx and grid.width) or (dy and grid.height):
         return None
     return (dx, dy) if algebra.equal(earlier.shift(dx, dy).tree, later.tree) else None
 
@@ -127,9 +135,9 @@ class _Past:
             engine.step(age - before)
             return self.keep(engine.snapshot(), age)
 
-    def population_trend(self) -> tuple[int, int]:
+    def population_trend(self, span: int = 0) -> tuple[int, int]:
         """The period of the latest changes in population, or 0; and the gain in each period."""
-        recent = self.populations[-min(max(24, len(self.populations) // 4), 100_000) :]
+        recent = self.populations[-(span or min(max(24, len(self.populations) // 4), 100_000)) :]
         letters: dict[int, str] = {}  # as text, so that a search finds where they last occurred
         changes = "".join(letters.setdefault(b - a, chr(len(letters))) for a, b in pairwise(recent))
         start = len(changes) // 3
@@ -145,11 +153,11 @@ class _Past:
 
         return Fate(self._first(repeats, age, period), True, period, displacement)
 
-    def look_for_ash(self, now: Pattern) -> Fate | None:
-        period, gain = self.population_trend()
+    def look_for_ash(self, cells: Pattern, span: int = 0) -> Fate | None:
+        age = len(self.populations) - 1
+        now, (period, gain) = self.keep(cells, age), self.population_trend(span)
         if now.topology.bounded or gain or not period or not now.population:
             return None
-        age = len(self.populations) - 1
         # An object's own period may not show in the population, so allow for longer ones.
         ash = Ash.of(now, max(lcm(period, 4), min(age // 256, 64)), self._choice)
         if ash is None:

@@ -204,6 +204,9 @@ def densities(tree: Quadtree, box: Box, zoom: int) -> NDArray[np.float32]:
         size, each_way = 1 << zoom, SIDE >> zoom
         words = leaf.occupied(tree.leaves[nodes]).reshape(-1, each_way, size, 1)
         masks = np.uint32((1 << size) - 1) << np.arange(0, SIDE, size, dtype=np.uint32)
-        squares = np.bitwise_count(words & masks).sum(axis=2, dtype=np.float32) / size**2
+        counts = np.zeros((len(nodes), each_way, each_way), np.uint16)
+        for row in range(size):  # numpy sums a short middle axis far more slowly
+            counts += np.bitwise_count(words[:, :, row] & masks)
+        squares = counts.astype(np.float32) / size**2
     window = Box((aligned.x - left) >> zoom, (aligned.y - top) >> zoom, width, height)
     return _mosaic(squares, columns, rows, window)

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable
+from inspect import signature
 from itertools import chain
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -247,9 +249,10 @@ NAMES = [*(name for name in vars(Commands) if name[0] != "_"), "save", "source",
 
 def as_command(name: str, method: Callable[..., Any], commands: Commands) -> Callable[..., Any]:
     """A method that tells its usage when it is misused, and then runs its tag."""
-    code = method.__code__
-    least = code.co_argcount - 1 - len(method.__defaults__ or ())
-    most = sys.maxsize if "words" in code.co_varnames[1:2] else code.co_argcount - 1
+    parameters = signature(method).parameters.values()
+    single = [each for each in parameters if each.kind is not each.VAR_POSITIONAL]
+    least = sum(each.default is each.empty for each in single)
+    most = len(single) if len(single) == len(parameters) else inf
 
     def command(*words: str) -> Any:
         try:

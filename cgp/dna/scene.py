@@ -1,6 +1,5 @@
 """A DNA world in the viewer."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, redirect_stderr
 from functools import partial
@@ -48,7 +47,6 @@ class DnaScene(Scene):
         self.interpreter, self.world, self.title = interpreter, interpreter.world, title
         self.camera = self._lens = Lens(self.world)
         self.transcript = ["This is Tcl. 'help' lists the commands, and Escape stops a script."]
-        self._busy = asyncio.Lock()
         self._scripting = False
         self._start: World | None = None  # the world before the first step since the last edit
         self._pen: Cell | None = None
@@ -63,10 +61,6 @@ class DnaScene(Scene):
             yield
         finally:
             self.interpreter.stop()
-
-    async def _on_a_thread(self, job: Callable[[], T]) -> T:
-        async with self._busy:
-            return await asyncio.to_thread(job)
 
     # Time.
 
@@ -243,17 +237,16 @@ class DnaScene(Scene):
 
     async def draw(self, columns: int, rows: int) -> Screen:
         if not self._scripting:
-            async with self._busy:
-                self._screen = Screen.of_pixels(
-                    self._lens.take(columns, rows).bytes(), shows_colour()
-                )
-                self.cursor = self._lens.pixel_of_cursor()
-                seen = self.camera.box(columns, rows)
-                self._screen.write(
-                    *self.camera.characters_of(Box(*self.cursor, 1, 1), seen)[:2], "+", inks.TEXT
-                )
-                self._describe()
+            await self._on_a_thread(partial(self._draw, columns, rows))
         return self._screen
+
+    def _draw(self, columns: int, rows: int) -> None:
+        screen = Screen.of_pixels(self._lens.take(columns, rows).bytes(), shows_colour())
+        self.cursor, seen = self._lens.pixel_of_cursor(), self.camera.box(columns, rows)
+        column, row, _, _ = self.camera.characters_of(Box(*self.cursor, 1, 1), seen)
+        screen.write(column, row, "+", inks.TEXT)
+        self._screen = screen
+        self._describe()
 
     def _describe(self) -> None:
         world, place = self.world, self._lens.place

@@ -1,10 +1,8 @@
 """The compiled runner: the same methods, through numba, over a table of cells."""
 
-import inspect
 from collections.abc import Callable
 from functools import cache
-from itertools import chain
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -12,11 +10,13 @@ import numpy as np
 
 from cgp.core.topology import Cell as Offset
 from cgp.lab import model
-from cgp.lab.model import Cell, NotCompilable, Rows
+from cgp.lab.identity import Identity, identity_of
+from cgp.lab.model import NotCompilable, Rows
 from cgp.lab.partners import NO_ONE, proposer
 from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema
 from cgp.lab.translate import translate
 from cgp.support import hashing
+from cgp.support.jit import compiled_with
 
 _METHODS = {
     "observe": "cell, other, lab",
@@ -50,9 +50,12 @@ def _small(number: Any) -> Any:
     return number
 
 
+# To load cached code, numba imports the module that each of its functions claims to be from.
+_MODULE = {"__name__": "cgp"}
 _mix = _jit(hashing.mix)
-_draw = _jit(FunctionType(model.draw.__code__, {"mix": _mix, "__name__": "lab"}))
+_draw = _jit(FunctionType(model.draw.__code__, {"mix": _mix, **_MODULE}))
 _HELPERS = {
+    **_MODULE,
     "_draw": _draw,
     "_has_bit": _jit(_has_bit),
     "_within": _jit(_within),
@@ -63,7 +66,8 @@ _HELPERS = {
 
 def _by_kind(schema: Schema, name: str, sets: set[str]) -> Any:
     """One function that calls the method of whichever class a cell is."""
-    namespace, lines = {}, [f"def {name}({_METHODS[name]}):"]
+    namespace: dict[str, Any] = dict(_MODULE)
+    lines = [f"def {name}({_METHODS[name]}):"]
     for kind, each in enumerate(schema.classes):
         fields = {field: schema.types[field] for field in schema.own_fields[kind]}
         try:
@@ -83,7 +87,7 @@ def _by_kind(schema: Schema, name: str, sets: set[str]) -> Any:
 
 
 @cache
-def _loops(schema: Schema, sets: frozenset[str], globals_read: bytes) -> Callable[..., None]:
+def _loops(schema: Schema, sets: frozenset[str], identity: Identity) -> Callable[..., None]:
     observe, seeks, accepts, interact, update = (
         _by_kind(schema, name, set(sets)) for name in _METHODS
     )
@@ -166,6 +170,8 @@ def _loops(schema: Schema, sets: frozenset[str], globals_read: bytes) -> Callabl
                             observe(cells[np.uint64(y * width + x)], (frozen, at, offsets), lab)
             lab.time += 1
 
+    if identity.is_complete:
+        return compiled_with(run, (identity, sorted(sets)), _nrt=False, error_model="python")
     compiled: Callable[..., None] = _jit(run)
     return compiled
 
@@ -192,25 +198,6 @@ def _freeze(rows: Any, padded: Any, reach: int, width: int) -> None:
 _freeze = _jit(_freeze)
 
 
-def _globals_read(schema: Schema) -> bytes:
-    """numba compiles in the values of globals, so other values need other code."""
-    values = []
-    for kind in schema.classes:
-        for _, method in inspect.getmembers(kind, inspect.isfunction):
-            if method.__name__ in vars(Cell) and not method.__name__.startswith("_"):
-                names = method.__globals__ | dict(inspect.getclosurevars(method).nonlocals)
-                values += [names.get(name) for name in _names_in(method.__code__)]
-    plain = (int, float, str, tuple, np.generic, np.ndarray)
-    return repr(
-        [np.asarray(each, object).tolist() for each in values if isinstance(each, plain)]
-    ).encode()
-
-
-def _names_in(code: CodeType) -> list[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
-    return [*code.co_names, *code.co_freevars, *chain(*inner)]
-
-
 class CompiledRunner:
     """Raises `NotCompilable` from `run` if the model does not compile."""
 
@@ -219,7 +206,7 @@ class CompiledRunner:
     def __init__(self, schema: Schema, offsets: list[Offset], shape: tuple[int, int]) -> None:
         height, width = shape
         self._schema, self._moves = schema, np.array(offsets)
-        self._globals_read = _globals_read(schema)
+        self._identity = identity_of(schema, _METHODS)
         reach = int(self._moves.max())
         self._frozen = np.zeros((height + 2 * reach, width + 2 * reach), schema.dtype)
         self._offsets = self._moves @ [1, width + 2 * reach]
@@ -257,7 +244,7 @@ class CompiledRunner:
             cycles,
         )
         try:
-            _loops(self._schema, frozenset(sets), self._globals_read)(*arguments)
+            _loops(self._schema, frozenset(sets), self._identity)(*arguments)
         except numba.NumbaError as error:
             lines = [line.strip() for line in str(error).splitlines()]
             reason = next(line for line in lines if line and not line.startswith("Failed in"))

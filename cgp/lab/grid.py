@@ -133,7 +133,7 @@ class Grid:
         """Put every cell in its class's default state, and the clock back to 0."""
         with _users_code("in making a cell with no arguments"):
             defaults = np.array(
-                [tuple(self._schema.row_of(each())) for each in self._schema.classes],
+                [self._schema.values_of(each()) for each in self._schema.classes],
                 self._schema.dtype,
             )
         self._cells, self.time = defaults[self._cells["kind"]], 0
@@ -142,9 +142,7 @@ class Grid:
     def put(self, x: int, y: int, cell: Cell) -> None:
         """Replace one cell."""
         with _users_code(f"in setting the cell ({x}, {y})"):
-            self._cells[y % self.model.height, x % self.model.width] = tuple(
-                self._schema.row_of(cell)
-            )
+            self._cells[y % self.model.height, x % self.model.width] = self._schema.values_of(cell)
         self._look()
 
     def click(self, x: int, y: int) -> None:
@@ -170,7 +168,7 @@ class Grid:
         self._cells, self.time = np.array(cells, self._schema.dtype), time
 
     def _table(self, cells: Iterable[Cell]) -> Rows:
-        table = np.fromiter(map(tuple, map(self._schema.row_of, cells)), self._schema.dtype)
+        table = np.fromiter(map(self._schema.values_of, cells), self._schema.dtype)
         if len(table) != self.model.width * self.model.height:
             raise ValueError(
                 f"it made {len(table)} cells, for a grid of {self.model.width}x{self.model.height}"

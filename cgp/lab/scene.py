@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -25,8 +25,6 @@ from cgp.view.scene import Action, Scene
 from cgp.view.screen import Screen
 from cgp.view.sight import Sight
 
-T = TypeVar("T")
-
 
 class LabScene(Scene):
     """Going back reruns from the last edit."""
@@ -35,7 +33,6 @@ class LabScene(Scene):
         super().__init__()
         self.grid = grid
         self.title = type(grid.model).__name__
-        self._busy = asyncio.Lock()
         self._series: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=panels.WIDTH - 2))
         self._recorded = -1
         self._start = grid.time, grid.cells
@@ -50,10 +47,6 @@ class LabScene(Scene):
     @property
     def generation(self) -> int:
         return self.grid.time
-
-    async def _on_a_thread(self, job: Callable[[], T]) -> T:
-        async with self._busy:
-            return await asyncio.to_thread(job)
 
     async def advance(self, generations: int) -> int:
         return await self._on_a_thread(partial(self.grid.advance, generations))

@@ -62,7 +62,11 @@ class Schema:
             [*((name, _TYPES[self.types[name]]) for name in names), ("kind", np.int8)], align=True
         )
         self.row: Any = namedtuple("Seen", [*names, "kind"])  # type: ignore[misc]
-        self._zeros = {name: self.types[name]() for name in names}
+        zeros = [self.types[name]() for name in names]
+        self._layouts = {
+            each: ([*zeros, kind], [(names.index(name), name, self.types[name]) for name in own])
+            for kind, (each, own) in enumerate(zip(classes, self.own_fields, strict=True))
+        }
         self.interacts = any(each.interact is not Cell.interact for each in classes)
 
     def cell_of(self, row: Any) -> Cell:
@@ -72,29 +76,39 @@ class Schema:
             object.__setattr__(cell, name, getattr(row, name))
         return cell
 
-    def row_of(self, cell: Cell) -> Any:
-        """The inverse. It refuses what the table could not hold exactly."""
-        if type(cell) not in self.classes:
+    def values_of(self, cell: Cell) -> tuple[Any, ...]:
+        """The inverse, as a plain tuple. It refuses what the table could not hold exactly."""
+        if type(cell) not in self._layouts:
             raise TypeError(f"{cell!r} is not of one of the model's cell_classes")
-        kind, values = self.classes.index(type(cell)), self._zeros.copy()
-        for name in self.own_fields[kind]:
-            value, wanted = getattr(cell, name), self.types[name]
-            if (
-                not isinstance(value, int | float | np.number | np.bool_)
-                or isnan(value)
-                or (wanted is not float and wanted(value) != value)
-            ):
-                raise TypeError(f"the {wanted.__name__} field '{name}' cannot hold {value!r}")
-            if wanted is int and not -(1 << 63) <= value < 1 << 63:
-                raise OverflowError(f"the field '{name}' cannot hold {value}, which passes 64 bits")
-            values[name] = wanted(value)
-        return self.row(*values.values(), kind)
+        blank, fields = self._layouts[type(cell)]
+        values = blank.copy()
+        for index, name, wanted in fields:
+            value = getattr(cell, name)
+            is_plain = value.__class__ is wanted and -(1 << 63) <= value < 1 << 63
+            values[index] = value if is_plain else _converted(value, wanted, name)
+        return tuple(values)
+
+    def row_of(self, cell: Cell) -> Any:
+        """The same as a `row`."""
+        return self.row._make(self.values_of(cell))
 
     def phases(self, model: Model) -> list[Phase]:
         """One cycle. It ends by observing, so that what is shown is current."""
         acting: list[Phase] = ["interact", "update"] if self.interacts else ["update"]
         looking: list[Phase] = ["observe"]
         return acting + looking * model.looks
+
+
+def _converted(value: Any, wanted: type, name: str) -> Any:
+    if (
+        not isinstance(value, int | float | np.number | np.bool_)
+        or isnan(value)
+        or (wanted is not float and wanted(value) != value)
+    ):
+        raise TypeError(f"the {wanted.__name__} field '{name}' cannot hold {value!r}")
+    if wanted is int and not -(1 << 63) <= value < 1 << 63:
+        raise OverflowError(f"the field '{name}' cannot hold {value}, which passes 64 bits")
+    return wanted(value)
 
 
 schema_of: Callable[..., Schema] = cache(Schema)

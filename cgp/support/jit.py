@@ -39,17 +39,18 @@ def _folder_for(function: Any) -> Path | None:
     return _cache_folder(Path(function.__code__.co_filename).parent)
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, **options: Any) -> F:
     """Compile a function when it is first called. It runs without the interpreter's lock."""
     folder, theirs = _folder_for(function), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
-        return cast(F, numba.njit(function, cache=bool(folder), nogil=True, error_model="numpy"))
+        options = {"cache": bool(folder), "nogil": True, "error_model": "numpy"} | options
+        return cast(F, numba.njit(function, **options))
     finally:
         numba.config.CACHE_DIR = theirs
 
 
-def compiled_with(function: F, design: object) -> F:
+def compiled_with(function: F, design: object, **options: Any) -> F:
     """Like `compiled`, for a closure whose variables all follow from a design.
 
     numba's cache would never find a closure again, since it tells helpers apart by identity. So
@@ -57,7 +58,7 @@ def compiled_with(function: F, design: object) -> F:
     """
     key = sha256(repr(design).encode()).hexdigest()[:16]
     function.__qualname__ = f"{function.__name__}_{key}"
-    dispatcher: Any = compiled(function)
+    dispatcher: Any = compiled(function, **options)
     dispatcher._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
     return cast(F, dispatcher)
 
@@ -83,7 +84,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
     def on_start(self, started: Any) -> None:
         function = started.data["dispatcher"].py_func
-        if not self.said and function.__module__.startswith("cgp."):
+        if not self.said and str(function.__module__).startswith("cgp."):
             self.said = True
             kept = _folder_for(function)
             later = "Later runs reuse it." if kept else "Set CGP_CACHE_DIR to keep it."

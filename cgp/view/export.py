@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
 
 from cgp.core.pattern import Pattern, box_of
 from cgp.core.topology import Box
@@ -26,6 +28,7 @@ from cgp.view.sight import Observer, Sight
 
 _COLOURS = [ink.colour for ink in INKS]
 _COLOURS[inks.EMPTY], _COLOURS[inks.OUTSIDE], _COLOURS[inks.TEXT] = "#14171f", "#2a2e39", "#e6e6e6"
+_PALETTE = bytes.fromhex("".join(colour[1:] for colour in _COLOURS))
 
 
 def render(
@@ -184,16 +187,21 @@ def _outlines(sight: Sight, scale: int) -> list[tuple[int, int, int, int, int]]:
     ]
 
 
-def _image(sight: Sight, scale: int) -> Image.Image:
+@cache
+def _squares(scale: int) -> NDArray[np.uint8]:
     squares = np.zeros((len(INKS), scale, scale), np.uint8)
     for ink, square in enumerate(squares):
         start, side = _extent(ink, scale)
         square[start : start + side, start : start + side] = ink
+    return squares
+
+
+def _image(sight: Sight, scale: int) -> Image.Image:
     down, across = sight.inks.shape
     image = Image.fromarray(
-        squares[sight.inks].transpose(0, 2, 1, 3).reshape(down * scale, across * scale)
+        _squares(scale)[sight.inks].transpose(0, 2, 1, 3).reshape(down * scale, across * scale)
     )
-    image.putpalette([part for colour in _COLOURS for part in ImageColor.getrgb(colour)])
+    image.putpalette(_PALETTE)
     pen = ImageDraw.Draw(image)
     for left, top, right, bottom, ink in _outlines(sight, scale):
         pen.rectangle((left, top, right, bottom), outline=ink)

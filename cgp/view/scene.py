@@ -1,9 +1,10 @@
 """What the interactive shell needs of the thing that it shows: frames, and some actions."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from rich.console import RenderableType
 
@@ -11,6 +12,8 @@ from cgp.core.topology import Box, Cell
 from cgp.view.camera import Camera
 from cgp.view.screen import Screen
 from cgp.view.sight import Sight
+
+T = TypeVar("T")
 
 
 class Action(NamedTuple):
@@ -80,6 +83,12 @@ class Scene(ABC):
     def __init__(self) -> None:
         self.camera = Camera()
         self.cursor: Cell = (0, 0)
+        self._busy = asyncio.Lock()
+
+    async def _on_a_thread(self, job: Callable[[], T]) -> T:
+        """For blocking work, one job at a time, so that keys are still answered."""
+        async with self._busy:
+            return await asyncio.to_thread(job)
 
     @abstractmethod
     def running(self) -> AbstractAsyncContextManager[Any]:

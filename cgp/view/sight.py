@@ -36,7 +36,9 @@ class Sight:
     ) -> "Sight":
         """Colour a window: live cells by age, dying ones by state, and squares by density."""
         if zoom:
-            shades = inks.DENSITIES + np.digitize(window, _DENSITY_LIMITS)
+            shades = inks.DENSITIES + sum(
+                (window >= each).view(np.uint8) for each in _DENSITY_LIMITS
+            )
         else:
             dying = inks.DYING + (window.astype(np.int16) - 2) * 5 // max(rule.states - 2, 5)
             shades = np.where(window == 1, inks.AGES + np.digitize(ages, _AGE_LIMITS), dying)

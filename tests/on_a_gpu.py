@@ -25,7 +25,6 @@ class Narrow(Processor):
 
 def agree():
     side, generations, moves = (10, 1, 4) if config.ENABLE_CUDASIM else (150, 5, 300)
-    Gpu.team = 2 if config.ENABLE_CUDASIM else Gpu.team
     random = np.random.default_rng(0)
     goal, start = random.random((2, side, side + 3)) < 0.4
     for penalty, disguise in [(COSTS["cells"], None), (COSTS["blur"], DISGUISE)]:
@@ -45,6 +44,8 @@ def agree():
                 device.round(seed, moves, 1.0)
             boards.append(device.board())
         assert np.array_equal(*boards) and not np.array_equal(boards[0], board)
+    found = cgp.reverse.find_start("block", 1, device="cuda", iterations=30)
+    assert found.error < found.empty_error
 
 
 def compile_to_ptx():

@@ -211,6 +211,7 @@ def test_the_command(command):
         ("ramp.png -g 5 --width 8 --torus", "a torus needs"),
         ("--text 漢 -g 1", "--font"),
         ("-g 1", "either"),
+        ("ramp.png -g 1 --rule R9,C0,M1,S4..8,B4..6,NM", "range of at most 5"),
         ("s.gif -g 1 --gif s.gif", "written over"),
         ("ramp.png -g 1 --rule B3/S23:T9,9", "picture's size"),
         ("ramp.png -g 2 --resume s.rle --hide", "was not hidden"),

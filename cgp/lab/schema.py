@@ -63,7 +63,7 @@ class Schema:
         )
         self.row: Any = namedtuple("Seen", [*names, "kind"])  # type: ignore[misc]
         zeros = [self.types[name]() for name in names]
-        self._layouts = {
+        self._layouts: dict[type, tuple[list[Any], list[Any]]] = {
             each: ([*zeros, kind], [(names.index(name), name, self.types[name]) for name in own])
             for kind, (each, own) in enumerate(zip(classes, self.own_fields, strict=True))
         }
@@ -84,7 +84,7 @@ class Schema:
         values = blank.copy()
         for index, name, wanted in fields:
             value = getattr(cell, name)
-            is_plain = value.__class__ is wanted and -(1 << 63) <= value < 1 << 63
+            is_plain = type(value) is wanted and -(1 << 63) <= value < 1 << 63
             values[index] = value if is_plain else _converted(value, wanted, name)
         return tuple(values)
 

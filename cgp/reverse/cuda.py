@@ -49,8 +49,9 @@ def compiled(design: Design, team: int) -> tuple[Any, Any]:
 class Gpu:
     """See `Device`."""
 
-    word, words_wanted, middles, rounds_a_look = _WORD, 1024, (6, 10), 12
-    team = 8
+    word, middles, rounds_a_look = _WORD, (6, 10), 30
+    # The simulator starts a Python thread for each of a GPU's.
+    words_wanted, team = (1, 2) if config.ENABLE_CUDASIM else (512, 8)
 
     def __init__(
         self, design: Design, board: NDArray[np.uint8], tiling: Tiling, lanes: int, workers: int

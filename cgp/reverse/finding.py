@@ -28,6 +28,7 @@ from cgp.support.errors import (
 from cgp.support.machine import cores
 
 DEFAULT_SECONDS = 10
+MAX_RANGE = 5  # a wider rule would take minutes to compile
 MAX_REACH = 32  # the generations times the rule's range
 
 
@@ -111,7 +112,7 @@ def find_start(
     random = np.random.default_rng(whole_number(seed, "The seed", 0))
 
     if cost == "blur":
-        problem = problem._replace(goal=_tones(target.image, *_densities(problem, kind, workers)))
+        problem = problem._replace(goal=_tones(target.image, *_densities(problem, workers)))
     start = random.random(problem.goal.shape) < (0.5 if hide or method == "climb" else 0)
     start = start if earlier is None else earlier.to_array() > 0
     if hide and earlier is not None and not problem.is_like_noise(start):
@@ -169,6 +170,8 @@ def _problem_of(target: Target, blank: Pattern, generations: int, cost: str, hid
     generations = whole_number(generations, "The number of generations", 1)
     if generations * blank.rule.range > MAX_REACH:
         raise LimitError(f"The generations times the rule's range is at most {MAX_REACH}.")
+    if blank.rule.range > MAX_RANGE:
+        raise LimitError(f"The search takes rules with a range of at most {MAX_RANGE}.")
     torus = blank.topology.kind == "torus"
     problem = Problem(
         blank.rule, generations, target.cells, torus, COSTS[cost], DISGUISE if hide else None
@@ -191,7 +194,7 @@ def _device_named(name: str) -> type[Device]:
     return Processor
 
 
-def _densities(problem: Problem, kind: type[Device], workers: int) -> tuple[float, float]:
+def _densities(problem: Problem, workers: int) -> tuple[float, float]:
     """The darkest and the lightest that the rule can be made to be, by a brief search for each."""
 
     def reached(density: float) -> float:
@@ -200,7 +203,7 @@ def _densities(problem: Problem, kind: type[Device], workers: int) -> tuple[floa
         )
         nothing: Cells = np.zeros(plain.goal.shape, bool)
         budget = Budget(plain, nothing, candidates=400_000_000 // max(problem.gap, 8) ** 2)
-        anneal(budget, np.random.default_rng(0), kind, workers)
+        anneal(budget, np.random.default_rng(0), _device_named("cpu"), workers)
         return float(plain.end_of(budget.best).mean())
 
     return reached(0) if problem.rule.births_from_nothing else 0, reached(0.7)

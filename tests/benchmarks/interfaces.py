@@ -1,4 +1,4 @@
-"""Every job through each interface that offers it, at three sizes. Nothing was tuned on these.
+"""Every job through each interface that offers it, at three sizes.
 
 The command line is timed as a whole process; the others after a warm-up. The async API is timed
 under asyncio, with the world already open.

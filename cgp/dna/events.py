@@ -159,7 +159,8 @@ class EventRunner:
     def load(self, cells: Rows, tables: Tables) -> None:
         self.census = np.zeros(len(tables.type_of), np.int64)
         narrowest = np.empty(0, np.min_scalar_type(2 * len(self.census)))
-        self._bricks = storage.new_bricks(16, narrowest)
+        # Room for a brick a cell, so that scattered cells are never copied from table to table.
+        self._bricks = storage.new_bricks(16 << (len(cells) // 16).bit_length(), narrowest)
         self._bricks, self._pending, _, _ = _advance(
             self._bricks, tables, cells, self.census, 1, len(cells)
         )

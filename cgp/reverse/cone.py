@@ -18,11 +18,11 @@ from cgp.reverse.operations import FIRST_SUM, MOVES, START, THRESHOLDS, TOTAL, T
 from cgp.reverse.penalties import SUM_BITS, Penalty
 from cgp.reverse.tiling import Tiling
 from cgp.reverse.unrolling import Operation
+from cgp.reverse.windows import transfers
 from cgp.support import hashing
 
 _DRAWS = 4096
 _EXPONENTIAL = -np.log((np.arange(_DRAWS) + 0.5) / _DRAWS)
-_SPREAD = np.array([sum((code >> n & 1) << 8 * n for n in range(8)) for code in range(256)])
 
 
 class Design(NamedTuple):
@@ -66,6 +66,7 @@ def kernels(design: Design, machine: Machine) -> tuple[Any, Any]:
     flip, step = unrolled(operations.flip), unrolled(operations.stepping(design.rule))
     settle_block, decide = unrolled(operations.settle_block), unrolled(operations.decide)
     clear_sum, add_sums = unrolled(operations.clear_sum), unrolled(operations.add_sums)
+    cut_out, hand_in, collect = transfers(lanes, team, helper)
 
     def judging(penalty: Penalty | None) -> Any:
         if penalty is None:
@@ -91,7 +92,8 @@ def kernels(design: Design, machine: Machine) -> tuple[Any, Any]:
 
     judge_end, judge_start = judging(design.penalty), judging(design.disguise)
 
-    def cone(memory: Any, t: Tiling, me: Any, changed: Any, settling: bool) -> None:
+    @helper
+    def follow(memory: Any, t: Tiling, me: Any, changed: Any, settling: bool) -> None:
         """Work out, or settle, all that a change to a box of the start can reach."""
         top, left, bottom, right = changed
         area, last = t.rows * t.columns, START + t.generations
@@ -110,9 +112,8 @@ def kernels(design: Design, machine: Machine) -> tuple[Any, Any]:
         reached = top - far, left - far, bottom + far, right + far
         judge_end(memory, t, me, reached, last, last + 1, settling)
 
-    follow = helper(cone)
-
-    def fill(memory: Any, t: Tiling, me: Any) -> None:
+    @helper
+    def prepare(memory: Any, t: Tiling, me: Any) -> None:
         """Work out every generation and penalty that a move could need."""
         for plane in range(START + 1, START + t.generations + 1):
             wait()
@@ -128,58 +129,22 @@ def kernels(design: Design, machine: Machine) -> tuple[Any, Any]:
             memory, t, me, (rim, rim, t.rows - rim, t.columns - rim), START, last + 3, False
         )
 
-    prepare = helper(fill)
-
-    def gather(
-        words: Any, board: Any, corners: Any, t: Tiling, me: Any, group: int, seed: int
-    ) -> None:
-        """Cut each lane's window out of the board, and spread its codes over eight planes."""
-        area = t.rows * t.columns
-        down, across = mix(seed, 1) % t.height & ~1, mix(seed, 2) % t.width & ~1
-        for part in range(parts):
-            first = (group * parts + part) * 32
-            for i in range(me[0], t.rows, team):
-                for j in range(me[1], t.columns, team):
-                    at = (i * t.columns + j) * parts + part
-                    for plane in range(8):
-                        words[at + 2 * plane * area * parts] = 0
-                    for byte in range(4):
-                        planes = 0
-                        for bit in range(8):
-                            lane = first + 8 * byte + bit
-                            y, x = corners[lane, 0] + down + i, corners[lane, 1] + across + j
-                            code = board[place_of(t, y, x)]
-                            planes |= _SPREAD[code] << bit
-                        for plane in range(8):
-                            words[at + 2 * plane * area * parts] |= (
-                                planes >> 8 * plane & 255
-                            ) << 8 * byte
-
-    def wrapped(t: Tiling, y: int, x: int) -> int:
-        while y >= t.height:
-            y -= t.height
-        while x >= t.width:
-            x -= t.width
-        return y * t.width + x
-
-    place_of = helper(wrapped)
-    load = helper(gather)
-
+    @helper
     def anneal(
         memory: Any, shared: Any, t: Tiling, me: Any, group: int, seed: int, moves: int, heat: float
     ) -> None:
-        (words, sums, _), (board, corners, starts, changes) = memory, shared
+        words, sums, _ = memory
         thread, area = me[0] * team + me[1], t.rows * t.columns
         own = FIRST_SUM + thread * SUM_BITS
-        load(words, board, corners, t, me, group, seed)
+        cut_out(words, shared, t, me, group, seed)
         prepare(memory, t, me)
         for n in range(thread, TOTAL_BITS * parts, team * team):
             sums[TOTAL * parts + n] = 0
         high, wide = t.rows - 2 * t.margin, t.columns - 2 * t.margin
         random = mix(seed, group + 3)
         y, x = random % (high - 1), (random >> 12) % (wide - 1)
-        for _move in range(moves):
-            random = mix(random, _move)
+        for move in range(moves):
+            random = mix(random, move)
             y, x = (y, x + 1) if x + 2 < wide else (y + 1 if y + 2 < high else 0, 0)
             block = t.margin + y, t.margin + x, t.margin + y + 2, t.margin + x + 2
             wait()
@@ -199,28 +164,6 @@ def kernels(design: Design, machine: Machine) -> tuple[Any, Any]:
             wait()
             follow(memory, t, me, block, True)
         wait()
-        for n in range(thread, high * wide, team * team):
-            at = 2 * START * area + (t.margin + n // wide) * t.columns + t.margin + n % wide
-            for part in range(parts):
-                starts[group * parts + part, n] = words[at * parts + part]
-        for lane in range(thread, lanes, team * team):
-            change = 0
-            for bit in range(TOTAL_BITS):
-                change |= (int(sums[(TOTAL + bit) * parts + lane // 32]) >> lane % 32 & 1) << bit
-            changes[group * lanes + lane] = change - (change >> TOTAL_BITS - 1 << TOTAL_BITS)
+        hand_in(memory, shared, t, thread, group)
 
-    def collect(shared: Any, t: Tiling, me: Any, tile: int, seed: int) -> None:
-        board, corners, starts, changes = shared
-        best = tile
-        for lane in range(tile, len(changes), t.tiles):
-            best = lane if changes[lane] < changes[best] else best
-        top = corners[tile, 0] + (mix(seed, 1) % t.height & ~1) + t.margin
-        left = corners[tile, 1] + (mix(seed, 2) % t.width & ~1) + t.margin
-        wide = t.columns - 2 * t.margin
-        for i in range(me[0], t.rows - 2 * t.margin, team):
-            for j in range(me[1], wide, team):
-                place = place_of(t, top + i, left + j)
-                alive = int(starts[best // 32, i * wide + j]) >> best % 32 & 1
-                board[place] = int(board[place]) & ~(1 << START) | alive << START
-
-    return helper(anneal), helper(collect)
+    return anneal, collect

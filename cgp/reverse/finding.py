@@ -1,10 +1,9 @@
 """`find_start`: sets the problem, runs a method, and checks what it found."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
 
 from cgp.core.notation import LIFE
 from cgp.core.pattern import Pattern
@@ -15,8 +14,10 @@ from cgp.formats.reading import as_pattern
 from cgp.reverse.annealing import Device, anneal
 from cgp.reverse.budget import Budget, Report
 from cgp.reverse.climbing import BATCH, climb
-from cgp.reverse.problem import COSTS, DISGUISE, Cells, Problem
+from cgp.reverse.problem import COSTS, DISGUISE, Problem
+from cgp.reverse.processor import Processor
 from cgp.reverse.targets import Source, Target, target_of
+from cgp.reverse.tones import densities_for
 from cgp.support.errors import (
     CGPError,
     LimitError,
@@ -112,7 +113,7 @@ def find_start(
     random = np.random.default_rng(whole_number(seed, "The seed", 0))
 
     if cost == "blur":
-        problem = problem._replace(goal=_tones(target.image, *_densities(problem, workers)))
+        problem = problem._replace(goal=densities_for(target.image, problem, workers))
     start = random.random(problem.goal.shape) < (0.5 if hide or method == "climb" else 0)
     start = start if earlier is None else earlier.to_array() > 0
     if hide and earlier is not None and not problem.is_like_noise(start):
@@ -189,27 +190,4 @@ def _device_named(name: str) -> type[Device]:
         from cgp.reverse.cuda import Gpu
 
         return Gpu
-    from cgp.reverse.processor import Processor
-
     return Processor
-
-
-def _densities(problem: Problem, workers: int) -> tuple[float, float]:
-    """The darkest and the lightest that the rule can be made to be, by a brief search for each."""
-
-    def reached(density: float) -> float:
-        plain = problem._replace(
-            goal=np.full((2 * problem.gap + 32,) * 2, density, np.float32), torus=True
-        )
-        nothing: Cells = np.zeros(plain.goal.shape, bool)
-        budget = Budget(plain, nothing, candidates=400_000_000 // max(problem.gap, 8) ** 2)
-        anneal(budget, np.random.default_rng(0), _device_named("cpu"), workers)
-        return float(plain.end_of(budget.best).mean())
-
-    return reached(0) if problem.rule.births_from_nothing else 0, reached(0.7)
-
-
-def _tones(image: Image.Image, darkest: float, lightest: float) -> Any:
-    """Stretch the picture's tones over the densities."""
-    grey = np.asarray(ImageOps.autocontrast(image.convert("L"), cutoff=0.5), np.float32) / 255
-    return darkest + (lightest - darkest) * grey

@@ -6,7 +6,7 @@ from cgp.cli import options
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.saving import format_for, save, to_text
-from cgp.support.files import check_writable
+from cgp.support.outputs import PATTERN, Output, check_outputs
 
 
 def convert(
@@ -15,6 +15,7 @@ def convert(
     /,
     *,
     format: options.Format = None,
+    force: options.Force = False,
     start: options.Start = options.DEFAULT_START,
 ) -> None:
     """Write a pattern in another format. One that would change its behaviour is refused.
@@ -22,16 +23,22 @@ def convert(
     Args:
         output: A file ending in .rle, .cells, .lif, .mc or .apg, perhaps with .gz; - prints it.
     """
+    check_outputs(pattern_output(output, format), force=force)
     write_output(start.load(pattern), output, format)
 
 
-def check_output(pattern: Pattern, output: str, format: str | None) -> None:
-    """Refuse now what could not be saved after a long job."""
+def pattern_output(output: str | None, format: str | None = None) -> Output:
+    """Describe a command's -o for the guard. "-" is standard output, which needs no guarding."""
+    if output is not None:
+        format_for(output, format)
+    return Output(None if output == "-" else output, PATTERN, any_name=bool(format))
+
+
+def check_format(pattern: Pattern, output: str, format: str | None) -> None:
+    """Refuse now a format that could not hold this rule and grid after a long job."""
     name = format_for(output, format)
     if name != "apgcode" or not pattern.is_life:
         to_text(pattern.with_tree(Quadtree.empty()), name)
-    if output != "-":
-        check_writable(output)
 
 
 def write_output(pattern: Pattern, output: str, format: str | None) -> None:

@@ -12,11 +12,12 @@ from cyclopts import App, Parameter
 from cgp.cli import options
 from cgp.dna import Interpreter, Search, World, arena, load, membranes, verdict
 from cgp.dna.export import export, kind_of
-from cgp.dna.saving import is_saved_world
 from cgp.dna.world import RUNNERS
 from cgp.support.errors import CGPError, LimitError, whole_number
-from cgp.support.files import check_distinct
+from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE, Output, check_outputs
 from cgp.support.progress import progress_bar
+
+_CONTENT = {".tcl": DNA_WORLD, ".png": PICTURE, ".gif": PICTURE, ".glb": MODEL_3D}
 
 dna = App(name="dna", help="Run competing species in a close-packed 3D lattice.")
 
@@ -42,15 +43,12 @@ class Job:
     fps: float = 8
     runner: Annotated[str, options.one_of(*RUNNERS)] = "events"
     max_cells: Annotated[int | None, options.COUNT] = None
+    force: options.Force = False
 
-    def check(self, *scripts: str | None) -> None:
-        """Refuse now what could not be saved after a long job, or would replace a script."""
-        for script in scripts:
-            check_distinct(
-                None if not script or is_saved_world(script) else script, *self.output or ()
-            )
-        for path in self.output or ():
-            kind_of(path, self.size)
+    def check(self) -> None:
+        """Refuse now what could not be saved after a long job, or would replace other work."""
+        outputs = (Output(path, _CONTENT[kind_of(path, self.size)]) for path in self.output or ())
+        check_outputs(*outputs, force=self.force)
 
     def run(self, world: World, steps: int) -> None:
         """Film the steps, if that is wanted, and take them."""
@@ -101,7 +99,7 @@ def run(
     watched = steps is None and not (as_json or job.output or find_membranes)
     if script is None and not watched:
         raise CGPError("Name a script to run, such as snowflake.")
-    job.check(script)
+    job.check()
     printed = StringIO() if as_json else None
     with World(job.runner, job.max_cells) as world, Interpreter(world, printed, watched) as tcl:
         try:
@@ -174,7 +172,7 @@ def battle(
     """
     if watch and (job.output or as_json):
         raise CGPError("In the viewer, S saves and E exports. Leave out --watch, or -o and --json.")
-    job.check(first, second)
+    job.check()
     with redirect_stdout(sys.stderr):
         species = [load(each, max_cells=job.max_cells) for each in (first, second)]
     with arena(species[0], species[1], gap, job.runner, job.max_cells) as world:

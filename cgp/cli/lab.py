@@ -9,7 +9,7 @@ from cgp.cli import options
 from cgp.lab import MODELS, Grid, experiments, model_named
 from cgp.lab.parameters import changed, pairs_in
 from cgp.support.errors import CGPError
-from cgp.support.files import check_distinct, check_writable
+from cgp.support.outputs import LAB_GRID, PICTURE, TABLE, Output, check_outputs
 from cgp.support.progress import progress_bar
 
 
@@ -29,6 +29,7 @@ def lab(
     seeds: int = 1,
     workers: int | None = None,
     cluster: str | None = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> int:
     """Run an agent model: in the viewer, or with --steps, headless.
@@ -56,13 +57,11 @@ def lab(
         raise CGPError(
             "A sweep takes one seed or more, and makes many grids, so none is saved or resumed."
         )
-    check_distinct(model.rpartition(":")[0], csv, chart, save or resume)
     if resume and seed:
         raise CGPError("A saved grid goes on with its own seed. Leave out --seed.")
-    for path in filter(None, (csv, chart, save)):
-        check_writable(path)
     if chart:
         experiments.check_chart(chart)
+    check_outputs(Output(csv, TABLE), Output(chart, PICTURE), Output(save, LAB_GRID), force=force)
     if sweeping and steps is not None:
         varied = {name: values.split(",") for name, values in pairs_in(sweep or []).items()}
         runs = seeds * prod(map(len, varied.values()))

@@ -58,6 +58,9 @@ Format = Annotated[
         help="rle, plaintext, life105, life106, macrocell or apgcode; by default, by extension."
     ),
 ]
+Force = Annotated[
+    bool, Parameter(help="Let an output replace an input, or a file of another kind.")
+]
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from cgp.cli import options
+from cgp.support.outputs import PICTURE, Output, check_outputs
 from cgp.support.progress import progress_bar
 from cgp.view import export
 
@@ -21,6 +22,7 @@ def render(
     frames: int = 100,
     fps: float = 12,
     engine: options.Engine = None,
+    force: options.Force = False,
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
 ) -> None:
@@ -36,6 +38,8 @@ def render(
         fps: A GIF's frames a second.
         engine: By default auto, or cells with --network.
     """
+    export.kind_of(output)
+    check_outputs(Output(output, PICTURE), force=force)
     if generations is None:
         generations = 60 if output.lower().endswith(".gif") else 0
     with progress_bar("generation", generations) as progress:

@@ -8,14 +8,14 @@ from attrs import asdict, define
 from cyclopts import Parameter
 
 from cgp.cli import options
-from cgp.cli.convert import check_output, write_output
+from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.reverse import Report, Target, exact, find_start, target_of, text_target
 from cgp.reverse.finding import blank_for
 from cgp.reverse.problem import COSTS
 from cgp.reverse.showing import check_film, film, preview
 from cgp.support.errors import CGPError
-from cgp.support.files import check_distinct
+from cgp.support.outputs import PICTURE, Output, check_outputs
 from cgp.support.progress import progress_bar
 
 
@@ -66,6 +66,7 @@ def reverse(
     torus: bool = False,
     seconds: float | None = None,
     exactly: Annotated[bool, Parameter(name="--exact")] = False,
+    force: options.Force = False,
     as_json: options.Json = False,
     search: Search = _DEFAULT_SEARCH,
 ) -> int:
@@ -91,13 +92,13 @@ def reverse(
         raise CGPError("Say where to save the start, as in: -o start.rle")
     if exactly and search != Search(seed=search.seed):
         raise CGPError("An exact search takes none of the options that are listed under Search.")
-    check_distinct(picture, output, gif)
+    if gif:
+        check_film(gif)
+    check_outputs(pattern_output(output), Output(gif, PICTURE), inputs=[picture], force=force)
     if text is None:
         target = target_of(picture or "", width, invert)
     else:
         target = target_of(text_target(text, width, font, small=exactly), invert=invert)
-    if gif:
-        check_film(gif)
     on_its_own_grid = target.pattern is not None and not (width or invert or torus)
     if exactly:
         goal = target.pattern if on_its_own_grid else None
@@ -107,7 +108,7 @@ def reverse(
     else:
         goal = blank_for(target, rule, torus)
     if output:
-        check_output(goal, output, None)
+        check_format(goal, output, None)
     if exactly:
         start, fields = _exactly(goal, generations, seconds, as_json)
     else:

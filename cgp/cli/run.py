@@ -1,5 +1,6 @@
 """`cgp run`."""
 
+import gzip
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -10,12 +11,13 @@ from typing import Any
 from attrs import asdict
 
 from cgp.cli import options
-from cgp.cli.convert import check_output, write_output
+from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.engines.running import Outcome, run_reporting
 from cgp.formats.reading import soup_named
 from cgp.support.errors import CGPError
-from cgp.support.files import atomic_write, check_distinct
+from cgp.support.files import atomic_write
+from cgp.support.outputs import CHECKPOINT, TRACE, Output, check_outputs
 from cgp.support.progress import progress_bar
 
 
@@ -30,6 +32,7 @@ def run(
     trace: options.MaybeFile = None,
     checkpoint: options.MaybeFile = None,
     checkpoint_seconds: float = 60,
+    force: options.Force = False,
     as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
@@ -48,12 +51,16 @@ def run(
         first, soup = Pattern.blank_for(soup, start.rule or "Life")
     else:
         first = start.load(pattern)
-    check_distinct(output, trace, checkpoint)
-    check_distinct(pattern, trace)
+    check_outputs(
+        pattern_output(output, format),
+        Output(trace, TRACE),
+        Output(checkpoint, CHECKPOINT, any_name=True),
+        force=force,
+    )
     if format and not output:
         raise CGPError("--format needs -o. To print the result, use: -o -")
     if output:
-        check_output(first, output, format)
+        check_format(first, output, format)
     with (
         _trace_file(trace) if trace else nullcontext() as follower,
         progress_bar("generation", generations) as progress,
@@ -89,7 +96,10 @@ def _trace_file(path: str) -> Iterator[Callable[[Any], object]]:
         events += 1
         file.write(json.dumps(event.as_dict()).encode() + b"\n")
 
-    with atomic_write(path) as file:
+    with (
+        atomic_write(path) as raw,
+        gzip.open(raw, "wb", 4) if path.lower().endswith(".gz") else nullcontext(raw) as file,
+    ):
         try:
             yield write
         except (CGPError, KeyboardInterrupt) as error:

@@ -25,6 +25,7 @@ from cgp.dna.scripting import SCRIPTS, Interpreter
 from cgp.dna.spheres import ruleset_colour
 from cgp.dna.world import World
 from cgp.support.errors import CGPError
+from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE
 from cgp.support.text import printable
 from cgp.view import inks
 from cgp.view.controls import ask_for_new_file
@@ -217,13 +218,15 @@ class DnaScene(Scene):
             self._edited(unsaved=self.unsaved and not chosen)
 
     async def _save(self) -> None:
-        if path := await ask_for_new_file(self.shell, "Save as", "world.tcl"):
+        if path := await ask_for_new_file(self.shell, "Save as", "world.tcl", DNA_WORLD):
             await self._on_a_thread(partial(save, self.world, path))
             self.unsaved = False
             self.shell.say(f"Saved {path}")
 
     async def _export(self) -> None:
-        if path := await ask_for_new_file(self.shell, "Export as .png, .gif or .glb", "world.png"):
+        if path := await ask_for_new_file(
+            self.shell, "Export as .png, .gif or .glb", "world.png", PICTURE, MODEL_3D, DNA_WORLD
+        ):
             await self._on_a_thread(partial(export, self.world, path))
             self.shell.say(f"Exported {path}")
 

@@ -16,6 +16,7 @@ from cgp.lab.grid import Grid
 from cgp.lab.parameters import pairs_in, plain
 from cgp.lab.tasks import blame
 from cgp.support.errors import CGPError
+from cgp.support.outputs import LAB_GRID
 from cgp.support.text import printable
 from cgp.view import inks, panels
 from cgp.view.controls import ask_for_new_file
@@ -106,7 +107,7 @@ class LabScene(Scene):
                 await self._edit(partial(self.grid.set, **changes), self.unsaved)
 
     async def _save(self) -> None:
-        if path := await ask_for_new_file(self.shell, "Save as", "grid.json"):
+        if path := await ask_for_new_file(self.shell, "Save as", "grid.json", LAB_GRID):
             self.grid.save(path)
             self.unsaved = False
             self.shell.say(f"Saved {path}")

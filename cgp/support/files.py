@@ -59,15 +59,6 @@ def check_writable(path: PathLike) -> None:
         raise CGPError(f"Cannot write {quoted(str(path), 200)}: {problem}.")
 
 
-def check_distinct(*paths: PathLike | None) -> None:
-    """Refuse a job in which one file has two roles, so that it would be written over."""
-    seen = set()
-    for path in (path for path in paths if path and path != "-"):
-        if (resolved := os.path.realpath(Path(path).expanduser())) in seen:
-            raise CGPError(f"{quoted(str(path), 200)} is named twice, and would be written over.")
-        seen.add(resolved)
-
-
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only when the block ends well."""

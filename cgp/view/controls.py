@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cgp.core.topology import Cell
 from cgp.support.errors import CGPError
+from cgp.support.outputs import PICTURE, Kind, Output, check_outputs, objection_to_replacing
 from cgp.support.units import parse_count
 from cgp.view.pacer import Pacer
 from cgp.view.scene import Action, Scene, Shell
@@ -14,11 +15,23 @@ from cgp.view.scene import Action, Scene, Shell
 _WAYS = ((-1, 0), (0, 1), (0, -1), (1, 0))
 
 
-async def ask_for_new_file(shell: Shell, question: str, default: str) -> Path | None:
-    """A path to write to, which is either new or one that the user agrees to replace."""
+async def ask_for_new_file(shell: Shell, question: str, default: str, *kinds: Kind) -> Path | None:
+    """Ask for a path to write one of these kinds of content to; the extension chooses which.
+
+    If a file is there, the user is told whether it holds something else, and must agree to
+    replace it. Returns None if they do not.
+
+    Raises:
+        CGPError: The path cannot be written, or its extension promises something else.
+    """
     answer = await shell.ask(question, default)
-    path = answer and Path(answer).expanduser()
-    if path and (not path.exists() or await shell.confirm(f"Replace {path}?")):
+    if not answer:
+        return None
+    path = Path(answer).expanduser()
+    kind = next((each for each in kinds if path.suffix.lower() in each.extensions), kinds[0])
+    check_outputs(Output(path, kind), force=True)
+    warning = objection_to_replacing(path, kind)
+    if not path.exists() or await shell.confirm(f"{warning or ''} Replace {path}?".lstrip()):
         return path
     return None
 
@@ -108,6 +121,8 @@ class Controls:
         scene, sight = self._scene, self._scene.sight
         if sight is None:
             raise CGPError("This view has no cells to export.")
-        if path := await ask_for_new_file(scene.shell, "Export the picture as", "picture.png"):
+        if path := await ask_for_new_file(
+            scene.shell, "Export the picture as", "picture.png", PICTURE
+        ):
             save_sights([sight], path, 1200, scene.title)
             scene.shell.say(f"Exported {path}")

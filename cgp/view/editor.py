@@ -11,6 +11,7 @@ from cgp.core.topology import Box, Cell
 from cgp.formats.builtin import BUILT_IN
 from cgp.formats.reading import load, parse
 from cgp.saving import save
+from cgp.support.outputs import PATTERN
 from cgp.view.controls import ask_for_new_file
 from cgp.view.scene import Action
 
@@ -150,7 +151,7 @@ class Editor:
     async def _save(self) -> None:
         scene = self._scene
         if path := await ask_for_new_file(
-            scene.shell, "Save as (.rle, .cells, .lif or .mc)", self._path
+            scene.shell, "Save as (.rle, .cells, .lif or .mc)", self._path, PATTERN
         ):
             save(await scene.world.snapshot(), path)
             self._path, scene.unsaved = str(path), False

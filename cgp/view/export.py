@@ -56,7 +56,7 @@ def render(
         network: Show the tasks too; the default engine is then "cells".
         options: The engine's, as for `open_world`.
     """
-    start, kind = as_pattern(pattern), _kind_of(path)
+    start, kind = as_pattern(pattern), kind_of(path)
     generations = whole_number(generations, "The number of generations", 0)
     choice = choose(engine or default_engine(options, "cells" if network else "auto"), **options)
     if network and not choice.has_tasks:
@@ -71,7 +71,8 @@ def render(
     save_sights(sights if kind == "gif" else sights[-1:], path, size, start.name, fps)
 
 
-def _kind_of(path: PathLike) -> str:
+def kind_of(path: PathLike) -> str:
+    """Return "png", "gif" or "svg"; or raise a `CGPError` if no picture can be saved there."""
     kind = Path(path).suffix.lower()[1:]
     if kind not in ("png", "gif", "svg"):
         raise CGPError(f"A picture's name ends in .png, .gif or .svg, unlike {quoted(str(path))}.")
@@ -149,7 +150,7 @@ def save_sights(
 ) -> None:
     """Write sights of one box as a picture, of the kind that the path's extension names."""
     scale = max(1, min(size // max(sights[0].inks.shape), 24))
-    if _kind_of(path) == "svg":
+    if kind_of(path) == "svg":
         write_text(path, _svg(sights[-1], scale, title))
     else:
         save_images((_image(sight, scale) for sight in sights), path, fps)

@@ -244,3 +244,31 @@ def test_a_subscription_counts_what_it_missed_and_can_be_closed():
             assert [frame.generation async for frame in frames] == [4, 5] and frames.missed == 3
 
     asyncio.run(main())
+
+
+@pytest.mark.parametrize(
+    ("engine", "generations"), [("cells", 1003), ("set", 1003), ("hashlife", 10**12 + 3)]
+)
+def test_an_unread_subscription_keeps_the_last_frames_that_were_due(engine, generations):
+    async def main():
+        async with cgp.open_world("glider", engine) as world:
+            frames = world.generations(every=10, buffer=2)
+            await world.step(generations)
+            await frames.aclose()
+            kept = [frame.generation async for frame in frames]
+            assert kept == [generations - 13, generations - 3]
+            assert frames.missed == generations // 10 - 2
+
+    trio.run(main)
+
+
+def test_a_paused_generation_is_published_whatever_completes_it():
+    async def main():
+        async with cgp.open_world("blinker") as world:
+            frames = world.generations()
+            await world.step_phase()
+            await world.toggle((9, 9))
+            await frames.aclose()
+            assert [(each.generation, each.population) async for each in frames] == [(1, 3), (1, 4)]
+
+    trio.run(main)

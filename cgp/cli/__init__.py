@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
 from cgp.support.errors import CGPError
-from cgp.support.text import printable
+from cgp.support.text import printable, quoted
 
 COMMANDS = {
     "watch": "Watch a pattern, and the tasks that run it, in the terminal.",
@@ -50,6 +51,7 @@ def build_app() -> App:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit: with 1 for a user's error, and 2 for one in the command line."""
     sys.set_int_max_str_digits(20_000)
+    _prepare_streams()
     try:
         status = build_app()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -64,7 +66,28 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print("cgp: Interrupted.", file=sys.stderr)
         status = 130
     except BrokenPipeError:
-        # Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()
         status = 141
+    except OSError as error:  # such as a full disk under standard output
+        _abandon_output()
+        place = quoted(str(error.filename), 200) if error.filename else "Input or output"
+        print(f"cgp: {place} failed: {error.strerror or error}.", file=sys.stderr)
+        status = 1
     sys.exit(status or 0)
+
+
+def _prepare_streams() -> None:
+    """What is redirected is UTF-8, like the files that we write. A terminal keeps its encoding,
+    and shows an escape for any character that it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _abandon_output() -> None:
+    """Drop what cannot be written, or Python would complain again when it flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

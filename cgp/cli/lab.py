@@ -18,7 +18,7 @@ def lab(
     /,
     *,
     steps: options.Steps = None,
-    seed: int = 0,
+    seed: int | None = None,
     settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
     runner: Annotated[str, options.one_of("auto", "compiled", "tasks")] = "auto",
     csv: options.MaybeFile = None,
@@ -37,7 +37,7 @@ def lab(
     Args:
         model: axelrod, conway, dilemma, epstein, forest, schelling, or file.py:Class.
         steps: How many more cycles to run, without the viewer.
-        seed: For the first cells, and for all that is random after.
+        seed: For the first cells, and for all that is random after (0).
         settings: A parameter, as name=value. Repeat it for more.
         runner: auto, compiled or tasks.
         csv: Write the measures here: a row a step, or a row for each run of a sweep.
@@ -53,23 +53,28 @@ def lab(
     sweeping = bool(sweep or seeds != 1 or cluster)
     if steps is None and (csv or chart or save or as_json or sweeping):
         raise CGPError("Say how long to run, with --steps.")
+    if not sweeping:
+        options.refuse_unused("is for a sweep: add --sweep or --seeds", workers=workers)
     if sweeping and (save or resume or seeds < 1):
         raise CGPError(
             "A sweep takes one seed or more, and makes many grids, so none is saved or resumed."
         )
-    if resume and seed:
+    if resume and seed is not None:
         raise CGPError("A saved grid goes on with its own seed. Leave out --seed.")
+    seed = seed or 0
     if chart:
         experiments.check_chart(chart)
     check_outputs(Output(csv, TABLE), Output(chart, PICTURE), Output(save, LAB_GRID), force=force)
     if sweeping and steps is not None:
         varied = {name: values.split(",") for name, values in pairs_in(sweep or []).items()}
+        if both := [name for name in changes if name in varied]:
+            raise CGPError(f"{both[0]} is in both --set and --sweep. Leave out one of them.")
         runs = seeds * prod(map(len, varied.values()))
         with progress_bar("run", runs) as progress:
             rows = experiments.sweep(
                 model,
                 steps,
-                varied | {name: [value] for name, value in changes.items() if name not in varied},
+                varied | {name: [value] for name, value in changes.items()},
                 range(seed, seed + seeds),
                 runner=runner,
                 workers=workers,

@@ -9,14 +9,17 @@ from attrs import asdict, define
 from cyclopts import Parameter, Token
 
 from cgp.core.pattern import Pattern
+from cgp.core.soup import Soup
 from cgp.engines.registry import ENGINES
-from cgp.formats.reading import load
+from cgp.formats.reading import load, soup_named
 from cgp.support.errors import CGPError
 from cgp.support.progress import progress_bar
 from cgp.support.text import printable
 from cgp.support.units import parse_count
 
 T = TypeVar("T")
+
+DENSITY = 0.375
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:
@@ -71,17 +74,26 @@ class Start:
 
     Attributes:
         rule: A rule in place of the pattern's own, such as B36/S23, HighLife or B3/S23:T64,64.
-        density: The share of a soup's cells that are alive.
+        density: The share of a soup's cells that are alive (0.375).
         seed: For everything that is random.
     """
 
     rule: str | None = None
-    density: float = 0.375
+    density: float | None = None
     seed: int = 0
 
     def load(self, source: str) -> Pattern:
         """The pattern that the command line names."""
-        return load(source, self.rule, density=self.density, seed=self.seed)
+        if soup := self.soup(source):
+            return load(source, self.rule, density=soup.density, seed=soup.seed)
+        return load(source, self.rule)
+
+    def soup(self, source: str) -> Soup | None:
+        """The recipe, if the source is "soup:WxH". Any other source refuses a density."""
+        soup = soup_named(source, DENSITY if self.density is None else self.density, self.seed)
+        if not soup:
+            refuse_unused("is only for a soup, such as soup:64x64", density=self.density)
+        return soup
 
 
 @Parameter(name="*", group="Engine")
@@ -118,8 +130,7 @@ class Tuning:
 
     def given(self, seed: int | None = None) -> dict[str, Any]:
         """Those that were set, as keyword arguments; with the seed, if chaos needs it."""
-        options = asdict(self) | {"seed": seed if self.chaos else None}
-        return {name: value for name, value in options.items() if value is not None}
+        return given(**asdict(self), seed=seed if self.chaos else None)
 
 
 @Parameter(name="*", group="Limits")
@@ -141,14 +152,28 @@ class Patience:
         """Run one, with a progress bar."""
         from cgp.analysis.fate import GENERATIONS
 
-        given = {name: value for name, value in asdict(self).items() if value is not None}
         with progress_bar("generation", self.limit or GENERATIONS) as progress:
-            return analysis(pattern, progress=progress, **given)
+            return analysis(pattern, progress=progress, **given(**asdict(self)))
 
 
 DEFAULT_PATIENCE = Patience()
 DEFAULT_START = Start()
 DEFAULT_TUNING = Tuning()
+
+
+def given(**options: object) -> dict[str, Any]:
+    """Those of these options that the user has set, to pass on as keyword arguments."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def refuse_unused(reason: str, **options: object) -> None:
+    """Raise a `CGPError` if any of these options is set, since it would have no effect.
+
+    `reason` follows the option's name in the message, as in "needs --checkpoint".
+    """
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise CGPError(f"--{name.replace('_', '-')} {reason}.")
 
 
 def print_fields(fields: dict[str, Any], as_json: bool = False, file: Any = None) -> None:

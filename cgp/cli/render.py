@@ -19,8 +19,8 @@ def render(
     box: Annotated[tuple[int, int, int, int] | None, Parameter(metavar="X Y W H")] = None,
     network: bool = False,
     size: int = 640,
-    frames: int = 100,
-    fps: float = 12,
+    frames: int | None = None,
+    fps: float | None = None,
     engine: options.Engine = None,
     force: options.Force = False,
     start: options.Start = options.DEFAULT_START,
@@ -34,25 +34,24 @@ def render(
         box: Show only this part. By default, all that the run touches.
         network: Show the tasks too.
         size: The most pixels along the longer side.
-        frames: The most frames of a GIF. They are spread evenly over the run.
-        fps: A GIF's frames a second.
+        frames: The most frames of a GIF (100). They are spread evenly over the run.
+        fps: A GIF's frames a second (12).
         engine: By default auto, or cells with --network.
     """
-    export.kind_of(output)
+    is_film = export.kind_of(output) == "gif"
     check_outputs(Output(output, PICTURE), force=force)
     if generations is None:
-        generations = 60 if output.lower().endswith(".gif") else 0
+        generations = 60 if is_film else 0
     with progress_bar("generation", generations) as progress:
         export.render(
             start.load(pattern),
             output,
             generations,
-            frames=frames,
-            fps=fps,
             size=size,
             box=box,
             network=network,
             engine=engine,
             progress=progress,
+            **options.given(frames=frames, fps=fps),
             **tuning.given(start.seed),
         )

@@ -88,6 +88,10 @@ def reverse(
     """
     if (picture is None) == (text is None):
         raise CGPError("Give either a picture or --text.")
+    if text is None:
+        options.refuse_unused("is for --text", font=font)
+    if search.device == "cuda" or search.method == "climb":
+        options.refuse_unused("is for annealing on the processor", workers=search.workers)
     if not (output or gif or as_json or exactly):
         raise CGPError("Say where to save the start, as in: -o start.rle")
     if exactly and search != Search(seed=search.seed):

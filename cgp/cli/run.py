@@ -14,7 +14,6 @@ from cgp.cli import options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.engines.running import Outcome, run_reporting
-from cgp.formats.reading import soup_named
 from cgp.support.errors import CGPError
 from cgp.support.files import atomic_write
 from cgp.support.outputs import CHECKPOINT, TRACE, Output, check_outputs
@@ -31,7 +30,7 @@ def run(
     format: options.Format = None,
     trace: options.MaybeFile = None,
     checkpoint: options.MaybeFile = None,
-    checkpoint_seconds: float = 60,
+    checkpoint_seconds: float | None = None,
     force: options.Force = False,
     as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
@@ -45,9 +44,9 @@ def run(
         output: Save the result in this file; - prints it.
         trace: Write each spawn, reap, restart and message to this file, as JSON Lines.
         checkpoint: Keep the latest generation in this .rle or .mc file. The same command resumes.
-        checkpoint_seconds: How often to save it, besides on Ctrl-C and SIGTERM.
+        checkpoint_seconds: How often to save it (60), besides on Ctrl-C and SIGTERM.
     """
-    if soup := soup_named(pattern, start.density, start.seed):
+    if soup := start.soup(pattern):
         first, soup = Pattern.blank_for(soup, start.rule or "Life")
     else:
         first = start.load(pattern)
@@ -57,6 +56,8 @@ def run(
         Output(checkpoint, CHECKPOINT, any_name=True),
         force=force,
     )
+    if not checkpoint:
+        options.refuse_unused("needs --checkpoint", checkpoint_seconds=checkpoint_seconds)
     if format and not output:
         raise CGPError("--format needs -o. To print the result, use: -o -")
     if output:
@@ -66,7 +67,7 @@ def run(
         progress_bar("generation", generations) as progress,
     ):
         began = perf_counter()
-        settings = tuning.given(start.seed)
+        settings = tuning.given(start.seed) | options.given(checkpoint_seconds=checkpoint_seconds)
         outcome = run_reporting(
             first,
             generations,
@@ -74,7 +75,6 @@ def run(
             progress=progress,
             trace=follower,
             checkpoint=checkpoint,
-            checkpoint_seconds=checkpoint_seconds,
             soup=soup,
             **settings,
         )

@@ -17,7 +17,7 @@ def verify(
     *,
     engine: options.Engine = None,
     generations: options.Generations = agreement.GENERATIONS,
-    examples: Annotated[int, options.COUNT] = 100,
+    examples: Annotated[int | None, options.COUNT] = None,
     as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
@@ -29,8 +29,13 @@ def verify(
     Args:
         pattern: One start to check. Without it, patterns, rules and grids are drawn at random.
         engine: A name, or file.py:Class. By default, cells and tiles at levels 1 to 3.
-        examples: How many starts to draw.
+        examples: How many starts to draw (100).
     """
+    if pattern:
+        options.refuse_unused("is for drawn starts: leave out the pattern", examples=examples)
+    else:
+        options.refuse_unused("is only for a soup, such as soup:64x64", density=start.density)
+    examples = 100 if examples is None else examples
     given = tuning.given()
     first: Any = start.load(pattern) if pattern else start.rule and patterns(start.rule)
     trials = [(engine or default_engine(given, "cells"), given)]

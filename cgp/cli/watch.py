@@ -4,8 +4,11 @@ import asyncio
 import os
 import sys
 
+from attrs import asdict
+
 from cgp.cli import options
 from cgp.engines.running import default_engine
+from cgp.support.errors import whole_number
 from cgp.view.graph import GraphScene
 from cgp.view.life import LifeScene
 from cgp.view.printing import print_frames
@@ -31,8 +34,15 @@ def watch(
         paused: Wait at the first generation.
         frames: How many generations to print, when the output is not a terminal.
     """
+    frames = whole_number(frames, "The number of frames", 1)
     scene: Scene
     if ".py:" in pattern:
+        options.refuse_unused(
+            "is for a pattern. A network takes its settings from open_network in its own file",
+            engine=engine,
+            **asdict(start) | {"seed": start.seed or None},
+            **asdict(tuning),
+        )
         scene = GraphScene.load(pattern)
     else:
         given = tuning.given(start.seed)
@@ -57,7 +67,8 @@ def _keyboard() -> bool:
     """Read keys from the terminal, even if the pattern came down a pipe."""
     if not sys.stdin.isatty():
         try:
-            os.dup2(os.open("/dev/tty", os.O_RDWR), sys.stdin.fileno())
+            terminal = "CONIN$" if sys.platform == "win32" else "/dev/tty"
+            os.dup2(os.open(terminal, os.O_RDWR), sys.stdin.fileno())
         except OSError:
             return False
     return True

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.support.errors import EngineError, LimitError, check_type
+from cgp.support.errors import EngineError, LimitError, check_type, whole_number
 from cgp.support.pacing import SLICE_SECONDS
 
 if TYPE_CHECKING:
@@ -44,8 +44,9 @@ class Engine(ABC):
 
     def step(self, generations: int) -> None:
         """Advance by exactly so many generations, however long it takes."""
-        while generations:
-            generations -= advanced(self, generations)
+        left = whole_number(generations, "The number of generations", 0)
+        while left:
+            left -= advanced(self, left)
 
     def population(self) -> int:
         """How many cells are not dead."""

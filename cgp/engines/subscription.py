@@ -32,8 +32,8 @@ class Frame:
 class Subscription:
     """An async iterator of frames, which ends when the world does.
 
-    It holds a bounded number of unread frames. While it is full the world runs on without
-    stopping for it, and the oldest frames make way for the newest; `missed` counts them.
+    It holds a bounded number of unread frames, and the oldest make way for the newest. After a
+    step it therefore holds the last that were due, and `missed` counts all the others.
     """
 
     def __init__(self, world: Host, every: int, buffer: int) -> None:
@@ -42,12 +42,34 @@ class Subscription:
         self.closed = False
         self._world = world
         self._frames: deque[Frame] = deque(maxlen=buffer)
+        self._buffer = buffer
         self._news = trio.Event()
+        self._is_stale = False  # whether the latest frame that was due has been skipped
 
     @property
     def has_room(self) -> bool:
         """Whether a new frame would push out no other."""
         return len(self._frames) != self._frames.maxlen
+
+    def next_stop(self, now: int, end: int) -> int:
+        """The next generation that needs a frame, for a world on its way from `now` to `end`.
+
+        A frame that would only be pushed out again is not worth stopping for, or one unread
+        subscription would make Hashlife take 10^12 generations one at a time.
+        """
+        next_due = now - now % self.every + self.every
+        if self.has_room or self._is_stale:
+            return next_due
+        first_to_stay = end - end % self.every - (self._buffer - 1) * self.every
+        return max(next_due, first_to_stay)
+
+    def passed(self, since: int, now: int) -> bool:
+        """Count the frames that the world has skipped, and return whether one is due `now`."""
+        is_due = now % self.every == 0
+        if due := now // self.every - since // self.every:
+            self.missed += due - is_due
+            self._is_stale = not is_due
+        return is_due
 
     def push(self, frame: Frame | None) -> None:
         """Add a frame; or with None, only wake the reader."""

@@ -40,6 +40,7 @@ class World(Host):
         self._driver: NetworkDriver | ThreadDriver
         self._drivers: list[NetworkDriver | ThreadDriver] = []  # two, while one replaces another
         self._subscribers: list[ref[Subscription]] = []
+        self._published = pattern.generation  # the last that the subscribers have been told of
 
     @property
     def generation(self) -> int:
@@ -82,21 +83,32 @@ class World(Host):
     @command
     async def advance(self, generations: int) -> int:
         """One slice of a step, a few hundredths of a second; returns the generations completed."""
+        generations = whole_number(generations, "The number of generations", 0)
         async with self._turn():
-            waiting = [each for each in self._listening() if each.has_room]
-            stops = [each.every - self.generation % each.every for each in waiting]
-            done = await self._driver.advance(min([generations, *stops]))
-            if done:
-                await self._publish(
-                    lambda each: not (self.generation % each.every and each.has_room)
-                )
-            return done
+            if not generations:
+                return 0
+            now, end = self.generation, self.generation + generations
+            stop = min([end, *(each.next_stop(now, end) for each in self._listening())])
+            try:
+                return await self._driver.advance(stop - now)
+            finally:  # a slice that was cancelled, or that failed, may have got somewhere too
+                await self._publish_progress()
+
+    async def _publish_progress(self) -> None:
+        """Tell the subscribers of the generations that they have not been told of."""
+        if (since := self._published) < self.generation:
+            await self._publish(lambda each: each.passed(since, self.generation))
+
+    async def _finish_generation(self) -> None:
+        """Complete a generation that `step_phase` has left paused."""
+        await self._driver.finish_generation()
+        await self._publish_progress()
 
     @command
     async def step_phase(self) -> Phase:
         phase = await super().step_phase()
         if phase == "spawn and reap":
-            await self._publish(lambda each: self.generation % each.every == 0)
+            await self._publish_progress()
         return phase
 
     @command
@@ -124,7 +136,7 @@ class World(Host):
         """Bring a dead cell to life, or make any other dead."""
         cell = cell_of(cell)
         async with self._turn():
-            await self._driver.finish_generation()
+            await self._finish_generation()
             seen = await self._driver.window(Box(*cell, 1, 1), 0)
             await self._edit({cell: int(not seen[0, 0])})
 
@@ -135,7 +147,7 @@ class World(Host):
         pairs = cells.items() if isinstance(cells, Mapping) else ((cell, 1) for cell in cells)
         states = {cell_of(cell): state for cell, state in pairs}
         async with self._turn():
-            await self._driver.finish_generation()
+            await self._finish_generation()
             await self._edit(states)
 
     async def _edit(self, states: dict[Cell, int]) -> None:
@@ -172,7 +184,7 @@ class World(Host):
     async def _transform(self, change: Callable[[Pattern], Pattern], choice: Choice | None) -> None:
         async with self._turn():
             with suppress(CGPError):  # a new start is the way out of a failure
-                await self._driver.finish_generation()
+                await self._finish_generation()
             await self._install(
                 as_pattern(change(await self._driver.snapshot())), choice or self._choice
             )
@@ -194,6 +206,7 @@ class World(Host):
         return [held for each in self._subscribers if (held := each()) and not held.closed]
 
     async def _publish(self, wants: Callable[[Subscription], bool]) -> None:
+        self._published = self.generation
         if subscribers := list(filter(wants, self._listening())):
             with trio.CancelScope(shield=True):
                 frame = Frame(await self._driver.snapshot(), self.statistics())
@@ -261,5 +274,9 @@ def open_world(
         trace: Called with every event of the network, from the first spawn on.
         options: The engine's, such as `level`; and for engines with tasks, those of `Settings`.
     """
-    world = World(as_pattern(Pattern() if pattern is None else pattern), choose(engine, **options))
-    return world.running(trace)
+    choice = choose(engine, **options)
+    if trace and not choice.has_tasks:
+        raise EngineError(
+            f"The '{choice.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
+        )
+    return World(as_pattern(Pattern() if pattern is None else pattern), choice).running(trace)

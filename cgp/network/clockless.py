@@ -149,7 +149,7 @@ class ClocklessServer(Server):
         for node, state in self._committed.items():
             node.state, node.order, node.context.clock = state, 0, self.clock
 
-    def _release(self, limit: int) -> None:
+    async def _release(self, limit: int) -> None:
         post = self._post
         if not post.letters:  # the tasks are all at the last whole tick
             post.held = list(self._committed)
@@ -157,10 +157,13 @@ class ClocklessServer(Server):
                 node.context.clock = evolve(self.clock)
                 post.open_letters(node)
         post.limit, held, post.held = limit, post.held, []
+        held = self._shuffled(held)
         for node in held:
             if node.context.tick < limit:
                 node.order = post.order
                 rouse(node)
+                if self._settings.order is not None:
+                    await self.supervisor.breathe()
             else:
                 post.held.append(node)
 
@@ -168,7 +171,7 @@ class ClocklessServer(Server):
         post, first, lead = self._post, self.clock.tick, self._settings.lead or 1
         with self._working(), trio.move_on_after(SLICE_SECONDS):
             while self.clock.tick < first + ticks and not self.supervisor.failure:
-                self._release(min(first + ticks, self.clock.tick + lead))
+                await self._release(min(first + ticks, self.clock.tick + lead))
                 if len(post.results[self.clock.tick + 1]) < post.tasks:
                     post.completed = trio.Event()
                     await post.completed.wait()

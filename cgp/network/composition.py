@@ -21,8 +21,9 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
     """Make one grid CGP from a 2x2 of `part`, which may itself be a composite.
 
     Its state is the tuple of the parts' states in reading order: (NW, NE, SW, SE). The composite
-    at (x, y) behaves exactly as the parts at (2x, 2y) to (2x + 1, 2y + 1) would. Other numbers
-    of `columns` and `rows` make a composite that is clipped by the edge of a grid.
+    at (x, y) behaves exactly as the parts at (2x, 2y) to (2x + 1, 2y + 1) would. One column
+    or one row makes such a composite that is clipped by the edge of a grid. With more than two of
+    either, its first part is at (columns * x, rows * y).
 
     If `part` is timeless, the last `memo` results are remembered.
     """
@@ -30,6 +31,9 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
     if part.initial is None:
         raise CGPError("Give a CGP an `initial` state to compose it: missing parts are in it.")
     columns, rows = whole_number(columns, "columns", 1), whole_number(rows, "rows", 1)
+    memo = whole_number(memo, "The size of the memo", 0)
+    # A clipped 2x2 keeps its place among whole ones. Any larger shape tiles the grid by itself.
+    across, down = (2, 2) if max(columns, rows) <= 2 else (columns, rows)
     places = [(x, y) for y in range(rows) for x in range(columns)]
 
     # For each port of the composite, and then for its inside: which part says each word that
@@ -55,7 +59,7 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
         return [pick(words) for pick in pickers]
 
     def transition(state: State, inputs: tuple[Word, ...], context: Context) -> State:
-        left, top = context.address[0] * 2, context.address[1] * 2
+        left, top = context.address[0] * across, context.address[1] * down
         return tuple(
             [
                 part.transition(own, heard, Context((left + x, top + y), context.clock))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cgp.network.monitor import Event
 from cgp.network.node import Node
 from cgp.network.procedure import Word
+from cgp.support.hashing import fingerprint
 
 LOST = object()
 """What an interceptor returns for a message that should never arrive."""
@@ -28,9 +29,9 @@ class Chaos:
         """A task starts on an order: choose whether it dies, and after how many messages."""
         life = self._lives[node] = self._lives.get(node, 0) + 1
         # A replacement can be killed too, but ever less often, so that even a rate of 1 ends.
-        if node.context.random(("doom", life)) < self._rate / life:
+        if _chance(node, "doom", life) < self._rate / life:
             points = len(node.slots) + 2
-            self._fuses[node] = int(node.context.random(("fuse", life)) * points)
+            self._fuses[node] = int(_chance(node, "fuse", life) * points)
         self.tick(node)
 
     def tick(self, node: Node) -> None:
@@ -46,3 +47,8 @@ class Chaos:
         if self._fuses.pop(node, None) is not None:
             raise Killed("killed by chaos")
         del self._lives[node]
+
+
+def _chance(node: Node, *draw: str | int) -> float:
+    # No result depends on who is killed, so any address will do, even one with no lasting hash.
+    return node.context.chance(fingerprint(node.address, strict=False), fingerprint(draw))

@@ -13,8 +13,9 @@ from cgp.network.node import Node
 from cgp.network.procedure import Address, State, Word
 from cgp.network.protocols import Phase
 from cgp.network.server import Server
+from cgp.network.supervisor import interrupted
 from cgp.support.bridge import Bridge, open_bridge
-from cgp.support.errors import CGPError, ClosedError, check_callable
+from cgp.support.errors import CGPError, ClosedError, check_callable, whole_number
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -123,7 +124,20 @@ class Host:
 
     def trace(self, length: int = TRACE_LENGTH) -> Trace:
         """Start recording spawns, reaps, restarts and messages, keeping the latest `length`."""
-        return Trace(self.monitor, length)
+        self.server  # noqa: B018 (an engine with no tasks refuses here)
+        return Trace(self.monitor, whole_number(length, "The length of a trace", 1))
+
+    def interrupt(self) -> None:
+        """Stop the tasks at once, as for Ctrl-C, rather than at the end of a generation.
+
+        Another thread than the tasks' own calls this. The last whole generation stays readable.
+        """
+
+        def stop() -> None:
+            for server in self._servers():
+                server.supervisor.fail(interrupted())
+
+        self.bridge.break_in(stop)
 
     @command
     async def step_phase(self) -> Phase:

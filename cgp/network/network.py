@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from inspect import signature
 from typing import Any
 
+from cgp.network.blueprint import Blueprint, Procedures
 from cgp.network.clockless import server_kind
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
@@ -12,28 +12,9 @@ from cgp.network.procedure import CGP, Address, State
 from cgp.network.server import Server
 from cgp.network.settings import Settings
 from cgp.network.wiring import Wiring
-from cgp.support.errors import CGPError, check_type, whole_number
+from cgp.support.errors import check_type, whole_number
 from cgp.support.options import check_options, options_of
 from cgp.support.pacing import collector_paused
-
-Procedures = CGP | Mapping[Address, CGP] | Callable[[Address], CGP]
-
-
-def _by_address(procedure: Procedures) -> Callable[[Address], CGP]:
-    if isinstance(procedure, CGP):
-        return lambda _: procedure
-    if callable(procedure):
-        try:
-            signature(procedure).bind("an address")
-        except TypeError:
-            raise CGPError("Make a procedure of a transition with cgp.CGP(transition).") from None
-
-    def procedure_at(address: Address) -> Any:
-        found = procedure(address) if callable(procedure) else procedure.get(address)
-        check_type(found, CGP, f"The procedure at {address!r} is a CGP")
-        return found
-
-    return procedure_at
 
 
 class Network(Host):
@@ -48,26 +29,23 @@ class Network(Host):
         settings: Settings,
     ) -> None:
         super().__init__()
-        self._procedure_at = _by_address(procedure)
-        self._wiring, self._states, self._shared, self._settings = wiring, states, shared, settings
+        self._blueprint = Blueprint(procedure, wiring)
+        self._states, self._shared, self._settings = states, shared, settings
 
     @property
     def server(self) -> Server:
         return self._server
 
     async def _start(self) -> None:
-        procedure_at = self._procedure_at
         self._server = server_kind(self._settings.lead)(
             self.bridge.nursery,
             self.monitor,
-            procedure_at,
-            self._wiring,
+            self._blueprint.procedure_at,
+            self._blueprint.wiring,
             self._settings,
             shared=self._shared,
         )
-        everywhere = ((address, procedure_at(address)) for address in self._wiring.addresses())
-        restless = {address: each.initial for address, each in everywhere if not each.quiescent}
-        await self._server.assign(restless | dict(self._states))
+        await self._server.assign(self._blueprint.first_states(self._states))
 
     @property
     def tick(self) -> int:
@@ -85,19 +63,20 @@ class Network(Host):
     @command
     async def advance(self, ticks: int) -> int:
         """One slice of a step, a few hundredths of a second; returns the ticks completed."""
+        ticks = whole_number(ticks, "The number of ticks", 0)
         async with self._turn():
-            return await self._server.advance(ticks)
+            return await self._server.advance(ticks) if ticks else 0
 
     @command
     async def snapshot(self) -> dict[Address, State]:
         """The state of each address that is not quiescent, at the last whole tick."""
-        return self._server.states()
+        return self._blueprint.without_resting(self._server.states())
 
     @command
     async def edit(self, states: Mapping[Address, State]) -> None:
         """Set some states, between two ticks."""
         async with self._turn():
-            await self._server.assign(states)
+            await self._server.assign(self._blueprint.admit(states, self.tick))
 
     @command
     async def share(self, shared: Any) -> None:

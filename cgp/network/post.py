@@ -7,6 +7,9 @@ from cgp.network.faults import LOST, Chaos, Interceptor
 from cgp.network.monitor import Event, Monitor
 from cgp.network.node import Directory, Link, Node
 from cgp.network.procedure import Word
+from cgp.network.values import immutable
+from cgp.support.errors import CGPError
+from cgp.support.interrupts import interruptible
 
 
 class Post:
@@ -29,15 +32,21 @@ class Post:
         self._tampered = bool(intercept or chaos)
 
     def tell(self, node: Node) -> None:
-        """Send the node's decision to each listener for which it is news."""
+        """Send the node's decision, which is a change, to each listener for which it is news."""
+        if node.procedure.output or self._tampered or self._monitor.followers:
+            self.tell_news(node)
+            return
+        # The word is the state, so a change is news to every listener.
+        state, recipients = node.decision, self.recipients
+        for listener, port in node.links or self._directory.connect(node):
+            listener.slots[port] = state
+            recipients.append(listener)
+
+    def tell_news(self, node: Node) -> None:
+        """Send the node's decision to each listener whose mailbox holds another word."""
         state, procedure, recipients = node.decision, node.procedure, self.recipients
         links = node.links or self._directory.connect(node)
         watched = self._tampered or self._monitor.followers
-        if procedure.output is None and not watched:  # then a change is news to every listener
-            for listener, port in links:
-                listener.slots[port] = state
-                recipients.append(listener)
-            return
         output, words = procedure.output, procedure.outputs and procedure.outputs(state)
         for listener, port in links:
             word = words[port] if words else output(state, port) if output else state
@@ -83,9 +92,20 @@ class Post:
                 "message", monitor.generation, sender.address, listener.address, port, word
             )
             if self._intercept:
-                word = self._intercept(message)
+                word = _intercepted(self._intercept, message)
                 if word is LOST:
                     return
             monitor.pass_on(message._replace(word=word))
         listener.slots[port] = word
         self.recipients.append(listener)
+
+
+@interruptible
+def _intercepted(intercept: Interceptor, message: Event) -> Word:
+    word = intercept(message)
+    if word is None and message.word is not None:
+        raise CGPError(
+            "`intercept` returned None. It returns the word to deliver: event.word to change"
+            " nothing, or cgp.LOST. To only look at messages, use `trace`."
+        )
+    return immutable(word, "The word from `intercept`")

@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import define, field, frozen
 
+from cgp.network.values import immutable
 from cgp.support.errors import check_callable, check_type
 from cgp.support.hashing import fingerprint, mix
 
@@ -44,8 +45,12 @@ class Context:
 
         A restarted task therefore draws the same numbers. For several, vary `draw`.
         """
-        bits = mix(fingerprint(self.clock.seed), fingerprint(self.address))
-        return mix(mix(bits, self.clock.tick), fingerprint(draw)) / 2**32
+        return self.chance(fingerprint(self.address), fingerprint(draw))
+
+    def chance(self, address_hash: int, draw_hash: int) -> float:
+        """`random`, for an address and a draw that have been hashed already."""
+        bits = mix(fingerprint(self.clock.seed), address_hash)
+        return mix(mix(bits, self.clock.tick), draw_hash) / 2**32
 
 
 @frozen(eq=False)
@@ -80,14 +85,31 @@ class CGP:
         check_type(
             self.transition, Callable, "A transition is a function of (state, inputs, context)"
         )
-        check_callable(self.output, "output")
+        for name in ("transition", "output", "outputs", "wake"):
+            check_callable(getattr(self, name), name)
+        immutable(self.initial, "The initial state")
 
     def word(self, state: State, port: int) -> Word:
         """What it says, in this state, to a listener's port."""
-        return state if self.output is None else self.output(state, port)
+        if self.output:
+            return self.output(state, port)
+        return self.outputs(state)[port] if self.outputs else state
+
+    def blank(self, port: int) -> Word:
+        """What one of its own ports reads as when no one speaks to it: its own word at rest.
+
+        That is None if it has no such word. An output is written for real states and for the
+        ports of its listeners, so it may know neither an `initial` of None nor this port.
+        """
+        try:
+            return self.word(self.initial, port)
+        except Exception:
+            return None
+
+    def rests_in(self, state: State) -> bool:
+        """Whether this is its quiescent state."""
+        return self.quiescent and bool(state == self.initial)
 
     def blanks(self, ports: int) -> list[Word]:
         """What so many ports read as when no one speaks to them."""
-        if self.initial is None:
-            return [None] * ports
-        return [self.word(self.initial, port) for port in range(ports)]
+        return [self.blank(port) for port in range(ports)]

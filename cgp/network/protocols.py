@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from cgp.network.node import Directory, Node
 from cgp.network.post import Post
-from cgp.network.task import ASK, DECIDE, GREET, REPORT, TELL
+from cgp.network.task import ASK, DECIDE, GREET, INTRODUCE, REPORT, TELL
 
 Phase = Literal["send", "decide", "report", "spawn and reap"]
 
@@ -57,7 +57,7 @@ class Protocol(ABC):
 class OnChange(Protocol):
     """A task speaks when it changes, and is woken when its wake condition holds."""
 
-    adoption = TELL | REPORT
+    adoption = TELL | INTRODUCE | REPORT
 
     def __init__(self, directory: Directory, post: Post) -> None:
         super().__init__(directory, post)

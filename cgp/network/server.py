@@ -168,7 +168,7 @@ class Server:
             self.supervisor.blame(
                 error.args[0], error.__cause__, "has a wake condition that failed"
             )
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             self.supervisor.fail(error)
         finally:
             self._monitor.publish(self.clock.tick)
@@ -181,11 +181,17 @@ class Server:
     async def _run(self, nodes: list[Node], order: int) -> None:
         self._monitor.generation = self.clock.tick + (nodes is self._woken)
         if self._settings.order is not None:
-            salt = self._settings.order, self.clock.tick
-            nodes = sorted(nodes, key=lambda node: fingerprint((node.address, salt)))
+            nodes = self._shuffled(nodes)
             await trio.lowlevel.cancel_shielded_checkpoint()  # so that new tasks are asleep too
         await self.supervisor.command(nodes, order)
         await self.supervisor.wait()
+
+    def _shuffled(self, nodes: list[Node]) -> list[Node]:
+        """The nodes in the order that the settings ask for, if they ask for one."""
+        if self._settings.order is None:
+            return nodes
+        salt = self._settings.order, self.clock.tick
+        return sorted(nodes, key=lambda node: fingerprint((node.address, salt), strict=False))
 
     def _commit(self, reported: list[Node], ticks: int) -> None:
         self.protocol.commit(reported)

@@ -49,6 +49,9 @@ class Settings:
         number_within(self.chaos, "The chaos rate", 0, 1)
         check_callable(self.intercept, "intercept")
         check_callable(self.delay, "delay")
+        whole_number(self.seed, "The seed")
+        if self.order is not None:
+            whole_number(self.order, "The seed of the order")
         whole_number(self.linger, "linger", 0)
         whole_number(self.max_tasks, "max_tasks", 1)
         if self.lead is not None:

@@ -18,7 +18,8 @@ from cgp.network.post import Post
 from cgp.network.settings import Settings
 from cgp.network.sleep import AWAKE, KILLED, asleep
 from cgp.network.task import LEAVE, live, rouse
-from cgp.support.errors import LimitError, TaskError
+from cgp.network.wiring import WiringError
+from cgp.support.errors import CGPError, LimitError, TaskError
 
 # Whatever else runs in the loop gets a turn after this many tasks.
 BATCH = 1000
@@ -100,8 +101,10 @@ class Supervisor:
 
     def check(self) -> None:
         """Raise whatever has stopped the network."""
-        if self.failure:
-            raise self.failure
+        if failure := self.failure:
+            if isinstance(failure, KeyboardInterrupt):  # one Ctrl-C is raised only once
+                self.failure = interrupted()
+            raise failure
 
     def reported(self) -> None:
         """A task has carried out its order."""
@@ -121,7 +124,9 @@ class Supervisor:
             node.order = 0
             self.reported()
             return
-        if isinstance(error, LimitError | MemoryError) or not isinstance(error, Exception):
+        if isinstance(error, LimitError | WiringError | MemoryError) or not isinstance(
+            error, Exception
+        ):
             self.fail(error)
             return
         self._faults[node] += not isinstance(error, Killed)
@@ -185,5 +190,15 @@ class Supervisor:
             await cancel_shielded_checkpoint()
 
 
+def interrupted() -> CGPError:
+    """What a network that Ctrl-C has stopped in the middle of a tick says to later commands."""
+    return CGPError(
+        "Ctrl-C stopped the tasks in the middle of a generation. The last whole one can still be"
+        " read, and a new world or network can go on from it."
+    )
+
+
 def _describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, Killed) else f"{type(error).__name__}: {error}"
+    return (
+        str(error) if isinstance(error, Killed | CGPError) else f"{type(error).__name__}: {error}"
+    )

@@ -4,7 +4,6 @@ from typing import Protocol
 
 from trio.lowlevel import (
     current_task,
-    disable_ki_protection,
     enable_ki_protection,
     reschedule,
 )
@@ -13,6 +12,7 @@ from cgp.network.faults import Chaos, Killed
 from cgp.network.node import Node
 from cgp.network.post import Post
 from cgp.network.sleep import AWAKE, KILLED, asleep
+from cgp.support.interrupts import interruptible
 
 # An order is a sum of these, carried out from top to bottom.
 DAWDLE = 1  # take your time; only to show what a slow task does to the others
@@ -22,6 +22,7 @@ TELL = 8  # if that is a change, say so to your listeners
 ASK = 16  # ask for your neighbours or to be removed; or with no clock, for the next generation
 REPORT = 32
 LEAVE = 64
+INTRODUCE = 128  # with TELL: even if that is no change, tell any listener that assumes otherwise
 
 
 class Overseer(Protocol):
@@ -29,6 +30,7 @@ class Overseer(Protocol):
 
     post: Post
     chaos: Chaos | None
+    failure: BaseException | None
 
     async def dawdle(self, node: Node) -> None:
         """Sleep for as long as the settings say."""
@@ -49,6 +51,8 @@ async def live(node: Node, overseer: Overseer) -> None:
     task, post, chaos = current_task(), overseer.post, overseer.chaos
     try:
         while (order := node.order) != LEAVE:
+            if overseer.failure:  # the next transition might never return either
+                order = 0
             if order & GREET:
                 if order & DAWDLE:
                     node.order -= DAWDLE
@@ -63,6 +67,8 @@ async def live(node: Node, overseer: Overseer) -> None:
                     _decide(node)
                 if order & TELL and node.decision != node.state:
                     post.tell(node)
+                elif order & INTRODUCE:
+                    post.tell_news(node)
                 if chaos:
                     chaos.end(node)
                 if order & ASK and post.ask(node):
@@ -78,7 +84,7 @@ async def live(node: Node, overseer: Overseer) -> None:
         overseer.ended(node, None)
 
 
-@disable_ki_protection  # Ctrl-C can break into a transition that never returns
+@interruptible
 def _decide(node: Node) -> None:
     node.decision = node.procedure.transition(node.state, node.inputs, node.context)
 

@@ -1,12 +1,12 @@
 """Who listens to whom."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Self
 
 from attrs import frozen
 
 from cgp.network.procedure import Address
-from cgp.support.errors import CGPError, whole_number
+from cgp.support.errors import CGPError, check_type, whole_number
 
 # Port i of a grid CGP hears the neighbour at MOORE[i]. y grows downward.
 MOORE = (
@@ -14,6 +14,10 @@ MOORE = (
     (-1,  0),          (1,  0),
     (-1,  1), (0,  1), (1,  1),
 )  # fmt: skip
+
+
+class WiringError(CGPError):
+    """The procedures do not fit the wiring. Restarting a task would not help."""
 
 
 @frozen
@@ -34,9 +38,17 @@ class Wiring:
     def graph(cls, sources: Mapping[Address, Sequence[Address]]) -> Self:
         """A fixed graph: `sources[address][port]` is the address that it hears on that port."""
         heard_by: dict[Address, list[tuple[Address, int]]] = {address: [] for address in sources}
+        for address, its_sources in sources.items():
+            check_type(its_sources, Collection, f"What {address!r} hears is a list of addresses")
         ports = {address: len(its_sources) for address, its_sources in sources.items()}
         for address, its_sources in sources.items():
-            for port, source in enumerate(its_sources):
+            # A set's own order differs from one process to the next, and the ports must not.
+            in_order = (
+                sorted(its_sources, key=repr)
+                if isinstance(its_sources, set | frozenset)
+                else its_sources
+            )
+            for port, source in enumerate(in_order):
                 if source not in heard_by:
                     raise CGPError(f"{address!r} listens to {source!r}, which is not in the graph.")
                 heard_by[source].append((address, port))

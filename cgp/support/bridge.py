@@ -1,13 +1,16 @@
 """Reaches trio from wherever the caller is: trio itself, asyncio, or plain blocking code."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, Generic, TypeVar
+from concurrent.futures import Future, wait
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any, Generic, Protocol, TypeVar
 
 import trio
+
+from cgp.support.interrupts import interrupt_if_stuck, result_of
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,6 +24,10 @@ class Bridge:
     async def call(self, function: Callable[[], Awaitable[T]]) -> T:
         """Run `function` under trio. If cancelled, wait for it to clean up first."""
         return await function()
+
+    def break_in(self, stop: Callable[[], None]) -> None:
+        """Call `stop` in the trio loop as soon as can be, even if a user's function is stuck."""
+        stop()
 
 
 class ThreadBridge(Bridge):
@@ -44,8 +51,15 @@ class ThreadBridge(Bridge):
             except BaseException as error:
                 self._ended.set_exception(error)
 
-        threading.Thread(target=run, name="cgp", daemon=True).start()
+        self._thread = threading.Thread(target=run, name="cgp", daemon=True)
+        self._thread.start()
         started.wait()
+
+    def break_in(self, stop: Callable[[], None]) -> None:
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(stop)
+        assert self._thread.ident
+        interrupt_if_stuck(self._thread.ident)
 
     def submit(self, function: Callable[[], Awaitable[T]]) -> tuple[Future[T], Callable[[], None]]:
         """Start `function`; return its future, and a way to cancel it."""
@@ -74,15 +88,6 @@ class ThreadBridge(Bridge):
         if trio.lowlevel.in_trio_task():
             return await function()
         return await _wait_from_asyncio(*self.submit(function))
-
-    def wait_for(self, function: Callable[[], Awaitable[T]]) -> T:
-        """Run `function` from blocking code. Ctrl-C cancels it, and waits for it to clean up."""
-        future, cancel = self.submit(function)
-        try:
-            return future.result()
-        finally:
-            cancel()
-            future.exception()
 
     def stop(self) -> Future[None]:
         """End the loop once its tasks have; the future says when."""
@@ -130,34 +135,68 @@ async def open_bridge() -> AsyncIterator[Bridge]:
         raise raised
 
 
-class HeldOpen(Generic[T]):
+class Interruptible(Protocol):
+    """Work under trio that another thread can stop at once."""
+
+    def interrupt(self) -> None: ...
+
+
+Held = TypeVar("Held", bound=Interruptible)
+
+# After Ctrl-C, how long to wait for each stage of stopping. What is left goes on in the background:
+# a million tasks take seconds to end, and nobody needs to watch that.
+_GRACE_SECONDS = 0.2
+
+
+class HeldOpen(Generic[Held]):
     """An `async with` block for blocking code: it is entered on a thread, and left at `close`."""
 
-    def __init__(self, block: AbstractAsyncContextManager[T]) -> None:
+    def __init__(self, block: AbstractAsyncContextManager[Held]) -> None:
         self._bridge = ThreadBridge()
-        opened: Future[T] = Future()
+        self._in_a_hurry = False
+        opened: Future[Held] = Future()
 
         async def hold_open() -> None:
-            async with block as value:
-                opened.set_result(value)
-                await trio.sleep_forever()
+            try:
+                async with block as value:
+                    opened.set_result(value)
+                    await trio.sleep_forever()
+            except BaseException as error:
+                if not opened.done():
+                    opened.set_exception(error)
+                raise
 
-        held, self._leave = self._bridge.submit(hold_open)
+        _, self._leave = self._bridge.submit(hold_open)
         try:
-            either: list[Future[Any]] = [opened, held]
-            wait(either, return_when=FIRST_COMPLETED)
-            if not opened.done():
-                held.result()
-        except BaseException:
+            self.value = result_of(opened)
+        except BaseException as error:
+            self._in_a_hurry = isinstance(error, KeyboardInterrupt)
             self.close()
             raise
-        self.value = opened.result()
 
-    def call(self, function: Callable[[T], Awaitable[R]]) -> R:
-        """Run a coroutine on what the block gave."""
-        return self._bridge.wait_for(lambda: function(self.value))
+    def call(self, function: Callable[[Held], Awaitable[R]]) -> R:
+        """Run a coroutine on what the block gave, and return its result.
+
+        Ctrl-C cancels it. If it does not end soon, what the block gave is interrupted, and may
+        be of no further use: close this, and open another.
+        """
+        future, cancel = self._bridge.submit(lambda: function(self.value))
+        try:
+            return result_of(future)
+        finally:
+            if not future.done():
+                self._in_a_hurry = True
+                cancel()
+                if not wait([future], _GRACE_SECONDS).done:
+                    self.value.interrupt()
+                    wait([future], _GRACE_SECONDS)
 
     def close(self) -> None:
         """Leave the block, and end the thread."""
         self._leave()
-        self._bridge.stop().result()
+        ended = self._bridge.stop()
+        # Ctrl-C may also have come between two calls, and be on its way up through the caller.
+        if self._in_a_hurry or isinstance(sys.exception(), KeyboardInterrupt):
+            wait([ended], _GRACE_SECONDS)
+        else:
+            result_of(ended)

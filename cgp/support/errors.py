@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Collection, Iterable
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from typing import Any
 
 
@@ -84,6 +85,11 @@ def check_type(value: object, kind: Any, wanted: str) -> None:
 
 
 def check_callable(value: object, what: str) -> None:
-    """Refuse anything but a function or None."""
+    """Refuse anything but a plain function or None. An async one would never be awaited."""
     if not (value is None or callable(value)):
         raise CGPError(f"`{what}` must be a function, not {value!r}.")
+    if iscoroutinefunction(value) or isasyncgenfunction(value) or isgeneratorfunction(value):
+        raise CGPError(
+            f"`{what}` must be a plain function. Calling one that is async, or that yields, only"
+            " makes a coroutine, and nothing would run it."
+        )

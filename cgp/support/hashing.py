@@ -3,6 +3,9 @@
 from collections.abc import Hashable
 from zlib import crc32
 
+from cgp.support.errors import CGPError
+from cgp.support.records import fields_of, is_frozen_record
+
 
 def mix(accumulated: int, number: int) -> int:
     """Fold a number into a 32-bit hash.
@@ -15,13 +18,29 @@ def mix(accumulated: int, number: int) -> int:
     return bits ^ bits >> 15
 
 
-def fingerprint(value: Hashable) -> int:
-    """A 32-bit hash that, unlike `hash` of a string, is the same in every process."""
+def fingerprint(value: Hashable, strict: bool = True) -> int:
+    """A 32-bit hash that, unlike `hash` of a string, is the same in every process.
+
+    Raises:
+        CGPError: The value is known only by where it lies in memory, and `strict` is set.
+    """
     if isinstance(value, tuple):
         accumulated = 0
         for part in value:
-            accumulated = mix(accumulated, fingerprint(part))
+            accumulated = mix(accumulated, fingerprint(part, strict))
         return accumulated
-    if isinstance(value, int) and abs(value) < 1 << 31:
-        return value & 0xFFFFFFFF
-    return crc32(repr(value).encode())
+    if hasattr(value, "__index__"):  # numpy's integers equal Python's, so they must hash alike
+        number: int = value.__index__()
+        return number & 0xFFFFFFFF if abs(number) < 1 << 31 else crc32(repr(number).encode())
+    if isinstance(value, frozenset):  # whose order differs from one process to the next
+        return fingerprint(("frozenset", *sorted(fingerprint(part, strict) for part in value)))
+    text = repr(value)
+    if not isinstance(value, str | bytes) and (" at 0x" in text or "frozenset(" in text):
+        if is_frozen_record(value):
+            return fingerprint(fields_of(value), strict)
+        if strict:
+            raise CGPError(
+                f"Random numbers cannot be drawn for {text}, since it would be different in every"
+                " run. Use numbers, text, and tuples or frozensets of them."
+            )
+    return crc32(text.encode())

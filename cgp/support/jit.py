@@ -3,15 +3,18 @@
 import os
 import sys
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import event
+from numba.core import event, serialize
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import intrinsic, register_jitable
+
+from cgp.support import code_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -19,47 +22,61 @@ F = TypeVar("F", bound=Callable[..., Any])
 _MERGED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
-@cache
-def _cache_folder(package: Path) -> Path | None:
-    """numba notices changes only in a function's own file, so the folder is named after all
-    the files beside it, and after the helpers here."""
-    files = [*sorted(package.glob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
-    sources = b"".join(path.read_bytes() for path in files)
-    version = sha256(sources + repr(numba.config.BOUNDSCHECK).encode()).hexdigest()[:16]
-    home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    folder = Path(os.environ.get("CGP_CACHE_DIR") or f"{home}/cgp").expanduser() / version
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's way of saving compiled code, but in our folder, and in a file for each signature.
+
+    numba's own files are found through an index, which two processes can muddle, and it takes
+    damage or a full disk for an error. It also sees only changes to a function's own file.
+    """
+
+    def __init__(self, function: Any, folder: Path, design: str) -> None:
+        self._py_func, self._folder = function, folder
+        self._identity = function.__qualname__, design, sys.version, numba.__version__
+        self._impl = object.__new__(CompileResultCacheImpl)  # its __init__ would make folders
+        self._impl._lineno = function.__code__.co_firstlineno
+        self._cache_path = str(folder)
+
+    def _file_for(self, signature: Any, codegen: Any) -> Path:
+        key = self._identity, signature, codegen.magic_tuple(), numba.config.BOUNDSCHECK
+        return self._folder / sha256(repr(key).encode()).hexdigest()[:32]
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        # A pickle can outlive the classes that it names, as when a library has been updated.
+        with suppress(Exception):
+            kept: Any = code_cache.load(self._file_for(signature, context.codegen()))
+            if kept and kept[0] == signature:
+                return self._impl.rebuild(context, kept[1])
         return None
-    return folder if os.access(folder, os.W_OK) else None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if self._impl.check_cachable(result):
+            pickled = serialize.dumps((signature, self._impl.reduce(result)))
+            code_cache.store(self._file_for(signature, result.codegen), pickled)
 
 
 def _folder_for(function: Any) -> Path | None:
-    return _cache_folder(Path(function.__code__.co_filename).parent)
+    return code_cache.folder_for(Path(function.__code__.co_filename))
 
 
 def compiled(function: F, **options: Any) -> F:
     """Compile a function when it is first called. It runs without the interpreter's lock."""
-    folder, theirs = _folder_for(function), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        options = {"cache": bool(folder), "nogil": True, "error_model": "numpy"} | options
-        return cast(F, numba.njit(function, **options))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    return compiled_with(function, None, **options)
 
 
 def compiled_with(function: F, design: object, **options: Any) -> F:
     """Like `compiled`, for a closure whose variables all follow from a design.
 
-    numba's cache would never find a closure again, since it tells helpers apart by identity. So
-    this closure stands for the design's text there.
+    The cache cannot compare closures, so there this one stands for the design's `repr`.
     """
     key = sha256(repr(design).encode()).hexdigest()[:16]
-    function.__qualname__ = f"{function.__name__}_{key}"
-    dispatcher: Any = compiled(function, **options)
-    dispatcher._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
+    if design is not None:  # machine code is known by its name, so two designs need two names
+        function.__qualname__ = f"{function.__name__}_{key}"
+    options = {"nogil": True, "error_model": "numpy", "cache": True} | options
+    folder = _folder_for(function) if options.pop("cache") else None
+    dispatcher = numba.njit(function, **options)
+    if folder:
+        dispatcher._cache = _Cache(function, folder, key)
     return cast(F, dispatcher)
 
 
@@ -86,7 +103,8 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         function = started.data["dispatcher"].py_func
         if not self.said and str(function.__module__).startswith("cgp."):
             self.said = True
-            kept = _folder_for(function)
+            folder = _folder_for(function)
+            kept = folder and os.access(folder, os.W_OK)
             later = "Later runs reuse it." if kept else "Set CGP_CACHE_DIR to keep it."
             print(f"cgp: Compiling an engine, which takes a few seconds. {later}", file=sys.stderr)
 

@@ -305,6 +305,7 @@ async def show(scene: Scene, playing: bool = True) -> int:
                 asyncio.get_running_loop().add_signal_handler(number, viewer.exit, 128 + number)
         with _responsive():
             status = await viewer.run_async()
+        scene.interrupt()
     if viewer.failure:
         raise viewer.failure
     return viewer.return_code or status or 0

@@ -36,8 +36,8 @@ def render(
     path: PathLike,
     generations: int = 0,
     *,
-    frames: int = 100,
-    fps: float = 12,
+    frames: int | None = None,
+    fps: float | None = None,
     size: int = 640,
     box: tuple[int, int, int, int] | None = None,
     network: bool = False,
@@ -49,8 +49,8 @@ def render(
 
     Args:
         generations: How far to run it.
-        frames: The most frames of a GIF. They are spread evenly over the run.
-        fps: A GIF's frames a second.
+        frames: The most frames of a GIF (100). They are spread evenly over the run.
+        fps: A GIF's frames a second (12).
         size: The most pixels along the longer side. Larger patterns are shaded by density.
         box: Show only this (x, y, width, height). By default, all that the run touches.
         network: Show the tasks too; the default engine is then "cells".
@@ -61,7 +61,12 @@ def render(
     choice = choose(engine or default_engine(options, "cells" if network else "auto"), **options)
     if network and not choice.has_tasks:
         raise CGPError(f"The '{choice.name}' engine has no tasks to show; 'cells' and 'tiles' do.")
-    stops = stops_of(generations, frames)
+    if kind != "gif" and (frames, fps) != (None, None):
+        raise CGPError(f"The frames and the fps are for a .gif. A .{kind} is one picture.")
+    stops, fps = (
+        stops_of(generations, 100 if frames is None else frames),
+        12 if fps is None else fps,
+    )
     if kind != "gif":  # a still picture needs the generation before it too, to show what is new
         stops = [generations - 1] * (generations > 0) + [generations]
     check_size(size, len(stops), fps)

@@ -11,6 +11,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.topology import Box
 from cgp.engines.world import World
 from cgp.formats.reading import as_pattern
+from cgp.support.errors import check_type
 from cgp.support.progress import short
 from cgp.view.camera import Camera
 from cgp.view.painting import paint
@@ -75,6 +76,9 @@ class Watcher:
         *,
         network: bool = True,
     ) -> None:
+        check_type(
+            world, World, "A Watcher draws a World (`cgp watch file.py:NAME` shows a network)"
+        )
         self.camera = camera
         self.network = network
         self._world = world

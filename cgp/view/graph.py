@@ -13,7 +13,7 @@ from cgp.core.topology import Box, Cell
 from cgp.network.host import TaskInfo
 from cgp.network.network import Network
 from cgp.network.procedure import Address, State
-from cgp.support.errors import CGPError
+from cgp.support.errors import CGPError, check_callable
 from cgp.support.loading import load_object
 from cgp.support.progress import short
 from cgp.support.text import printable
@@ -77,6 +77,7 @@ class GraphScene(TaskScene):
         opener = load_object(reference)
         if not callable(opener) or hasattr(opener, "__aenter__"):
             raise CGPError(f"{reference} should be a function that returns cgp.open_network(...).")
+        check_callable(opener, reference)
         return cls(opener, reference.rpartition(":")[2])
 
     @asynccontextmanager
@@ -92,12 +93,20 @@ class GraphScene(TaskScene):
             yield
 
     async def _open(self) -> None:
-        opened = self._opener()
+        should = f"{self.title} should return cgp.open_network(...)"
+        try:
+            opened = self._opener()
+        except Exception as error:
+            raise CGPError(f"{should}, but it raised {type(error).__name__}: {error}") from error
         if not hasattr(opened, "__aenter__"):
+            raise CGPError(f"{should}, not {_brief(opened, 40)}.")
+        network = await self._stack.enter_async_context(opened)
+        if not isinstance(network, Network):
             raise CGPError(
-                f"{self.title} should return cgp.open_network(...), not {_brief(opened, 40)}."
+                f"{should}, but it opens a {type(network).__name__}. To watch a pattern, save it"
+                " with cgp.save, and name that file."
             )
-        self._network = self.host = await self._stack.enter_async_context(opened)
+        self._network = self.host = network
         self.marks, self.phase, self.messages = TaskMarks(), None, ()
 
     @property

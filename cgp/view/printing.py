@@ -1,5 +1,6 @@
 """A scene without a terminal: a few frames, one after another."""
 
+import asyncio
 import sys
 from shutil import get_terminal_size
 
@@ -50,7 +51,7 @@ async def print_frames(scene: Scene, frames: int) -> None:
     async with scene.running():
         await scene.first_view()
         for frame in range(frames):
-            while frame and not await scene.advance(1):
+            while frame and not await _advance(scene):
                 pass
             console.print(await scene.draw(*scene.shell.board_size))
             console.print(
@@ -58,3 +59,14 @@ async def print_frames(scene: Scene, frames: int) -> None:
             )
         for _, section in (await scene.panel())[:2]:
             console.print(section)
+
+
+async def _advance(scene: Scene) -> int:
+    """One generation. Ctrl-C cancels this, and should not have to wait for that to end."""
+    step = asyncio.ensure_future(scene.advance(1))
+    try:
+        return await asyncio.shield(step)
+    except asyncio.CancelledError:
+        step.cancel()
+        scene.interrupt()
+        raise

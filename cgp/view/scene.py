@@ -127,6 +127,9 @@ class Scene(ABC):
         """The scene's own keys. They take the place of common ones."""
         return []
 
+    def interrupt(self) -> None:  # noqa: B027 (optional)
+        """Break off a step at once, because the user is leaving."""
+
     async def may_discard(self) -> bool:
         """Ask before dropping unsaved edits."""
         return not self.unsaved or await self.shell.confirm("Drop the edits that are not saved?")

@@ -48,6 +48,9 @@ class TaskScene(Scene):
         """Whether there is a network to show just now."""
         return True
 
+    def interrupt(self) -> None:
+        self.host.interrupt()
+
     def place_at_cursor(self) -> Address:
         """What to name to the host for the task under the cursor."""
         return self.cursor

@@ -1,0 +1,63 @@
+"""Brings Ctrl-C to work that runs on another thread.
+
+Python raises KeyboardInterrupt only in the main thread. So while the main thread waits for a
+worker, two things need care: the wait itself must be one that a signal can break, and a user's
+function that never returns has to be broken out of from outside.
+"""
+
+import ctypes
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from traceback import walk_stack
+from types import CodeType, FrameType
+from typing import TypeVar
+
+from trio.lowlevel import disable_ki_protection
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., object])
+
+_POLL_SECONDS = 0.1
+_STUCK_SECONDS = 0.1
+
+_interruptible: set[CodeType] = set()
+
+
+def result_of(future: Future[T]) -> T:
+    """`future.result()`, but in short waits, since Windows cannot interrupt one with no limit."""
+    while not wait([future], _POLL_SECONDS).done:
+        pass
+    return future.result()
+
+
+def interruptible(function: F) -> F:
+    """Let Ctrl-C break into a function that calls a user's code, which might never return.
+
+    Its caller must be ready for a KeyboardInterrupt at any point of it.
+    """
+    _interruptible.add(function.__code__)
+    disable_ki_protection(function)  # for when trio itself runs in the main thread
+    return function
+
+
+def interrupt_if_stuck(thread: int) -> None:
+    """Raise KeyboardInterrupt in the thread with this identifier, if it is stuck in one call of
+    a function that is marked `interruptible`.
+
+    Anywhere else, an exception from outside could leave our own records half changed. So the
+    thread must be seen in the very same call twice, a while apart.
+    """
+    if call := _interruptible_call_in(thread):
+        time.sleep(_STUCK_SECONDS)
+        if _interruptible_call_in(thread) is call:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
+            )
+
+
+def _interruptible_call_in(thread: int) -> FrameType | None:
+    innermost = sys._current_frames().get(thread)
+    frames = (frame for frame, _ in walk_stack(innermost)) if innermost else ()
+    return next((frame for frame in frames if frame.f_code in _interruptible), None)

@@ -1,6 +1,7 @@
 """`save` and `to_text`. They stand above `formats` because an apgcode takes a run to work out."""
 
 import os
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -64,9 +65,27 @@ def format_for(path: PathLike, format: str | None = None) -> str:
 def to_text(pattern: Pattern | str, format: str = "rle") -> str:
     """The pattern as "rle", "plaintext", "life105", "life106", "macrocell" or "apgcode".
 
-    A format that would change how the pattern behaves is refused.
+    Raises `FormatError` if the format would change how the pattern behaves. Warns if the text is
+    right, but Golly would refuse its grid or change it.
     """
-    return WRITERS[format_for("", format)](as_pattern(pattern))
+    pattern = as_pattern(pattern)
+    text = WRITERS[format_for("", format)](pattern)
+    if not _golly_has_grid(pattern):
+        # The warning names this line, not the caller's, so that Python shows it only once.
+        warnings.warn(
+            f"Golly will refuse or change the grid of {pattern.rulestring}. It runs Larger than"
+            " Life only on the infinite plane, or on an unshifted torus or within a dead border"
+            " whose sides are finite and at least twice the range. cgp reads the file as it is.",
+            stacklevel=1,
+        )
+    return text
+
+
+def _golly_has_grid(pattern: Pattern) -> bool:
+    grid, is_larger_than_life = pattern.topology, str(pattern.rule).startswith("R")
+    if not (is_larger_than_life and grid.bounded):
+        return True
+    return grid.rectangular and min(grid.width, grid.height) >= 2 * pattern.rule.range
 
 
 def save(pattern: Pattern | str, path: PathLike, format: str | None = None) -> None:

@@ -4,6 +4,7 @@ import csv
 import gzip
 import os
 import tarfile
+from contextlib import suppress
 
 import pytest
 from attrs import evolve
@@ -123,9 +124,11 @@ def test_placing_on_a_bounded_grid():
         cgp.parse("x = 9, y = 1, rule = B3/S23:T8,6\n9o!")
 
 
+any_grid = pytest.mark.filterwarnings("ignore:Golly will refuse")
 texts = st.text(st.characters(categories=["L", "N", "P", "S"]), max_size=12)
 
 
+@any_grid
 @given(
     patterns(),
     st.sampled_from(["rle", "macrocell"]),
@@ -185,6 +188,8 @@ def test_apgcodes():
         ("#C\nx = 1, y = 1, rule = Codd\nAB!", "line 2: The rule 'Codd' is unknown or unsupported"),
         ("x = 1, y = 1\no$12", "line 2: the cells end in a number"),
         ("!\n.O\n.?", "line 3: '.' cannot be"),
+        ("!\n.O\n\x1b.O", "line 3: The character U.001B cannot be"),
+        ("x=1,y=1\no\x07o!", "line 2: The character U.0007 cannot be"),
         ("x=1,y=1,rule=LifeHistory\nF!", "state 6"),
         ("#Life 1.06\n1 2\n3", "line 3"),
         ("  \n", "empty"),
@@ -313,3 +318,93 @@ def test_a_paste_from_a_forum(paste):
 def test_a_paste_that_is_cut_short():
     with pytest.raises(cgp.FormatError, match="2 of its 3 rows"):
         cgp.parse("x = 3, y = 3\nbo$2bo")
+
+
+def test_a_rule_in_a_comment_counts_unless_the_header_has_one():
+    for text, rule in [
+        ("x = 1, y = 1, rule = B3/S23\n#r 23/36\no!", "B3/S23"),
+        ("#r 23/36\nx = 1, y = 1, rule = B3/S23\no!", "B3/S23"),
+        ("x = 1, y = 1\n#r 23/36\no!", "B36/S23"),
+        ("x = 1, y = 2\no$\n#r 23/36\no!", "B36/S23"),
+        ("#r HighLife\no!", "B36/S23"),
+        ("#R is for 1 rabbit\no!", "B3/S23"),
+        ("!Rule: HighLife\nO", "B36/S23"),
+        ("!Rule: B36/S23 (HighLife)\nO", "B36/S23"),
+        ("!Rule: see the wiki\nO", "B3/S23"),
+    ]:
+        assert cgp.parse(text).rulestring == rule, text
+
+
+def test_a_negative_size_is_no_size():
+    assert cells("x = -29, y = -8, rule = B3/S23\nbo$2bo$3o!") == GLIDER
+    assert cells("x = -3, y = -3, rule = B3/S23:T8,6\no!") == {(-4, -3)}
+
+
+def meaning(pattern):
+    return pattern, pattern.rulestring, pattern.generation
+
+
+def assert_no_cut_is_another_pattern(whole, read):
+    expected = meaning(read(whole))
+    for length in range(len(whole)):
+        with suppress(cgp.CGPError):
+            assert meaning(read(whole[:length])) == expected, whole[:length]
+
+
+CUT_SAMPLES = {
+    "empty": cgp.run(cgp.load("diehard", "B36/S23"), 1000).crop((0, 0, 0, 0)),
+    "empty, with no place": cgp.parse("x = 0, y = 0, rule = B36/S23\n!"),
+    "no comments": cgp.parse("bo$2bo$3o!"),
+    "runs in the last row": cgp.parse("5o$obo!"),
+    "long last row": cgp.parse(f"200o${'ob' * 90}!"),
+    "far away": cgp.load("acorn").shift(10**6, 10**6),
+    "many states": cgp.run(cgp.load("soup:9x9", "345/2/60"), 30, "set"),
+    "soup": cgp.load("soup:40x40"),
+}
+
+
+@pytest.mark.parametrize("format", ["rle", "macrocell"])
+@pytest.mark.parametrize("sample", CUT_SAMPLES)
+def test_no_cut_of_what_we_write_is_another_pattern(sample, format):
+    assert_no_cut_is_another_pattern(cgp.to_text(CUT_SAMPLES[sample], format), cgp.parse)
+
+
+@any_grid
+@settings(max_examples=15)
+@given(patterns(), st.sampled_from(["rle", "macrocell"]))
+def test_no_cut_of_a_drawn_pattern_is_another(pattern, format):
+    assert_no_cut_is_another_pattern(cgp.to_text(pattern, format), cgp.parse)
+
+
+@pytest.mark.parametrize("extension", ["rle", "mc", "cells", "lif", "life106", "apg"])
+def test_no_cut_of_a_gzipped_file_is_another_pattern(extension, tmp_path):
+    def read(data):
+        path.write_bytes(data)
+        return cgp.load(path)
+
+    cgp.save("pulsar", path := tmp_path / f"pulsar.{extension}.gz")
+    assert_no_cut_is_another_pattern(path.read_bytes(), read)
+
+
+def test_a_timeline_has_many_roots_and_gives_the_last():
+    text = (
+        "[M2] (golly 3.3)\n#FRAMES 2 0 2^0\n*$\n4 0 0 0 1\n#FRAME 0 2\n**$\n4 0 0 0 3\n#FRAME 1 4"
+    )
+    assert cells(text) == {(0, 1), (1, 1)}
+
+
+def test_the_large_public_files_open_but_not_without_their_last_line(test_data):
+    paths = sorted((test_data / "large").glob("*.mc.gz"))
+    assert paths
+    for path in paths:
+        assert cgp.load(path).population > 1000
+        with pytest.raises(cgp.FormatError, match="cut short"):
+            cgp.parse(files.read_text(path).rstrip().rpartition("\n")[0])
+
+
+@pytest.mark.parametrize("source", ["glider", "xq4_153", "a.rle"])
+def test_the_options_of_a_soup_are_refused_for_anything_else(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cgp.save("glider", "a.rle")
+    with pytest.raises(cgp.CGPError, match="is for a soup"):
+        cgp.load(source, density=0.5)

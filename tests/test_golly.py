@@ -1,5 +1,6 @@
 """Differential tests against bgolly, by position."""
 
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -34,7 +35,8 @@ GRIDS = [
 WIDE = [
     "R2,C0,M1,S6..11,B6..9,NM", "R5,C0,M1,S34..58,B34..45,NM", "R3,C4,M0,S6..12,B7..10,NN",
     "R4,C0,M1,S20..36,B20..28,NC", "R1,C0,M1,S1..1,B1..1,NN", "R2,C0,M1,S6..11,B6..9,NM:T17,15",
-    "R3,C3,M0,S8..20,B9..14,NC:P16,15",
+    "R3,C3,M0,S8..20,B9..14,NC:P16,15", "R2,C0,M1,S0..11,B6..9,NM", "R2,C0,M0,S9..25,B14..25,NM",
+    "R2,C2,S4-13,B5-7,NN",
 ]  # fmt: skip
 
 
@@ -101,6 +103,49 @@ def test_golly_opens_our_files_in_the_same_place(name, rule, tmp_path):
     )
     cgp.save(start, tmp_path / name)
     assert golly_run(tmp_path / name, start, 3) == cgp.run(start, 3, "board")
+
+
+@pytest.mark.parametrize("rule", ["B36/S23", "345/2/4"])
+def test_golly_opens_our_empty_macrocell_and_we_open_its(rule, tmp_path):
+    empty = cgp.Pattern.from_cells([], rule)
+    cgp.save(empty, tmp_path / "empty.mc")
+    back = golly_run(tmp_path / "empty.mc", empty, 1)
+    assert (back.population, back.rulestring) == (0, rule)
+
+
+def test_golly_centres_our_rle_that_has_no_position(tmp_path):
+    start = cgp.load("pulsar")
+    (tmp_path / "a.rle").write_text(cgp.to_text(start).replace("B3/S23", "B3/S23:T20,20"))
+    assert golly_run(tmp_path / "a.rle", start, 0) == start.with_topology("T20,20")
+
+
+def test_a_cut_of_gollys_macrocell_loads_only_if_it_is_a_whole_tree(tmp_path):
+    start = cgp.load("soup:40x40").shift(-20, -20)
+    cgp.save(start, tmp_path / "start.rle")
+    assert golly_run(tmp_path / "start.rle", start, 0) == start
+    text = (tmp_path / "golly.mc").read_text()
+    loaded = []
+    for length in range(len(text.rstrip())):
+        with suppress(cgp.FormatError, cgp.RuleError):
+            cgp.parse(text[:length])
+            loaded.append(text[:length].split("\n"))
+    # What is left is the header, which is how Golly saves no cells, or the first node of a level.
+    lines = text.split("\n")
+    firsts = {next(n for n, line in enumerate(lines) if line[0] == level) for level in "456"}
+    assert {len(list(filter(None, cut))) - 1 for cut in loaded} <= {1, *firsts}
+
+
+@pytest.mark.parametrize(
+    "grid", ["T30,0", "P0,30", "K30*,30", "T30+1,30", "C30,30", "S30", "T9,30"]
+)
+def test_saving_says_when_golly_lacks_the_grid_of_a_wide_rule(grid, tmp_path):
+    start = cgp.load("glider", f"Bugs:{grid}")
+    with pytest.warns(UserWarning, match="Golly will refuse or change the grid"):
+        cgp.save(start, tmp_path / "start.rle")
+    assert cgp.load(tmp_path / "start.rle").topology == start.topology
+    with suppress(AssertionError):  # Golly refuses it
+        assert golly_run(tmp_path / "start.rle", start, 0).topology == start.topology
+        pytest.fail("Golly has this grid")
 
 
 def test_golly_opens_our_plaintext(tmp_path):

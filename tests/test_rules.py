@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import cgp
 from cgp.core import isotropic
 from cgp.core.circuit import circuit_of
+from cgp.core.rule import Neighbourhood
 from cgp.core.rule_names import RULE_NAMES
 from cgp.testing import rules, topologies
 
@@ -36,7 +37,11 @@ SPELLINGS = {
     "B2/S34H": ["34/2h", "b2s34H"],
     "34/2/4H": ["B2/S34H/4", "34/2/4h"],
     "R5,C0,M1,S34..58,B34..45,NM": ["r5,c2,m1,s34..58,b34..45,nm", "5,34,45,34,58", "Bosco's Rule"],
-    "R2,C0,M0,S6..9,B7..8,11..11,NM": ["R2,C2,S6-9,B7-8,11"],
+    "R2,C2,S6-9,B7-8,11": ["R2,C0,M0,S6..9,B7..8,11..11,NM", "R2,C0,M1,S7-10,B11,7-8,8"],
+    "R2,C3,S,B3-4,NN": ["R2,C3,M1,S0..0,B3..4,NN", "R2,C3,M0,S,B3..4,NN"],
+    "R2,C2,S3,B": ["R2,C0,M0,S3..3,B25..25,NM"],
+    "R2,C0,M1,S1..5,B3..4,NM": ["R2,C0,M1,S0..5,B3..4,NM"],
+    "R2,C0,M0,S3..24,B3..24,NM": ["R2,C0,M0,S3..25,B3..25,NM", "R2,C2,S3-24,B3-24"],
 }
 
 
@@ -105,3 +110,14 @@ def test_life_like_rules_get_small_circuits():
     for name in ("Life", "HighLife", "Day & Night"):
         gates = circuit_of(cgp.parse_rule(name)).gates.values()
         assert sum(gate.operation in ("and", "or", "xor") for gate in gates) < 36
+
+
+def test_a_wide_neighbourhood_is_measured_once_and_not_for_each_count(monkeypatch):
+    def rows(near):
+        looks.append(near)
+        return {dy: near.row(dy) for dy in range(-near.range, near.range + 1)}
+
+    looks = []
+    monkeypatch.setattr(Neighbourhood, "rows", property(rows))
+    rule = cgp.parse_rule("R40,C2,S2000-3000,B1500-2500")
+    assert (len(rule.survival), len(rule.birth), len(looks)) == (1001, 1001, 1)

@@ -156,23 +156,31 @@ def rule_of_masks(
 def _larger_than_life(text: str) -> Rule | None:
     if evans := _EVANS.fullmatch(text):
         text = evans.expand(r"R\1,C0,M1,S\4..\5,B\2..\3,NM")
-    match = _WIDE.fullmatch(text.upper())
-    if not match:
+    part = _WIDE.fullmatch(text.upper())
+    if not part:
         return None
-    reach, states, middle = int(match[1]), max(int(match[2]), 2), int(match[3] or 0)
+    reach, states, middle = int(part[1]), max(int(part[2]), 2), int(part[3] or 0)
     if not 1 <= reach <= MAX_RANGE:
         raise _ImpossibleError(f"the range is from 1 to {MAX_RANGE}")
     _check_states(states)
-    letter = match[6] or "M"
+    letter = part[6] or "M"
     near = Neighbourhood(_WIDE_SHAPES[letter], reach)
-    survives, born = (_counts(spans, near.size + 1) for spans in (match[4], match[5]))
+    survives, born = (_counts(spans, near.size + 1) for spans in (part[4], part[5]))
     # Summaries leave the cell itself out, so one that counts itself needs one neighbour fewer.
     survival = frozenset(n - middle for n in survives if 0 <= n - middle <= near.size)
     birth = frozenset(n for n in born if n <= near.size)
-    notation = (
-        f"R{reach},C{states if states > 2 else 0},M{middle},"
-        f"S{_spans(survives)},B{_spans(born)},N{letter}"
-    )
+    # Golly refuses a count that is out of reach, such as 0 for a live cell that counts itself.
+    survives = {n + middle for n in survival}
+    born = {n for n in born if n <= near.size + middle}
+    match runs_of(survives), runs_of(born):
+        case [(least_s, most_s)], [(least_b, most_b)]:
+            notation = (
+                f"R{reach},C{states if states > 2 else 0},M{middle},"
+                f"S{least_s}..{most_s},B{least_b}..{most_b},N{letter}"
+            )
+        case _:  # only the dashed form, HROT, can have no span or several; it has no M
+            notation = f"R{reach},C{states},S{_dashed(survival)},B{_dashed(birth)}"
+            notation += "" if letter == "M" else f",N{letter}"
     if reach == 1 and letter == "C":
         near = Neighbourhood()
     return Rule(near, True, birth, survival, states, notation)
@@ -180,13 +188,15 @@ def _larger_than_life(text: str) -> Rule | None:
 
 def _counts(spans: str, most: int) -> set[int]:
     counts: set[int] = set()
-    for first, last in set(re.findall(r"(\d+)[.-]*(\d*)", spans)):
-        low, high = int(first), int(last or first)
+    covered = 0  # the counts below this have been seen to, so overlapping spans cost nothing
+    pairs = re.findall(r"(\d+)[.-]*(\d*)", spans)
+    for low, high in sorted((int(first), int(last or first)) for first, last in pairs):
         if high > most:
             raise _ImpossibleError(f"its neighbourhood holds {most} cells, so never {high} alive")
         if low > high:
             raise _ImpossibleError(f"the counts {low}..{high} run backwards")
-        counts.update(range(low, high + 1))
+        counts.update(range(max(low, covered), high + 1))
+        covered = max(covered, high + 1)
     return counts
 
 
@@ -196,8 +206,8 @@ def runs_of(numbers: Iterable[int]) -> list[tuple[int, int]]:
     return [(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs)]
 
 
-def _spans(counts: set[int]) -> str:
-    return ",".join(f"{low}..{high}" for low, high in runs_of(counts))
+def _dashed(counts: Iterable[int]) -> str:
+    return ",".join(f"{low}-{high}" if high > low else str(low) for low, high in runs_of(counts))
 
 
 def _check_states(states: int) -> None:

@@ -34,7 +34,7 @@ class Neighbourhood:
         """Every row, by its dy."""
         return {dy: self.row(dy) for dy in range(-self.range, self.range + 1)}
 
-    @property
+    @cached_property
     def size(self) -> int:
         """How many neighbours a cell has."""
         return sum(last - first + 1 for first, last in self.rows.values()) - 1

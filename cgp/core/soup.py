@@ -11,6 +11,8 @@ from cgp.core.quadtree import MAX_BLOCKS, Quadtree
 from cgp.core.topology import Box
 from cgp.support.errors import LimitError, number_within, whole_number
 
+DENSITY = 0.375
+
 _WIDEST = 1 << 22
 
 
@@ -20,7 +22,7 @@ class Soup:
 
     width: int
     height: int
-    density: float = 0.375
+    density: float = DENSITY
     seed: int = 0
     x: int = 0
     y: int = 0

@@ -10,12 +10,14 @@ from cgp.core.notation import LIFE, parse_rulestring
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.core.rule import Rule
+from cgp.core.rule_names import rule_named
 from cgp.core.topology import Topology
 from cgp.support.errors import FormatError, RuleError
 from cgp.support.text import printable, quoted
 
 _HISTORY = re.compile(r"\s*life\s*history\s*(?=:|$)", re.IGNORECASE)
 _LABEL = re.compile(r"(name|author)\s*:\s*(.*)", re.IGNORECASE)
+_RULE_IN_A_COMMENT = re.compile(r"\S*[/\d]\S*$|B\d\S*/S\S*", re.IGNORECASE)
 _LONGEST_COMMENT = 4000  # Golly would read the rest of a very long line as cells
 
 
@@ -53,6 +55,17 @@ class Draft:
             setattr(self, match[1].lower(), match[2])
         else:
             self.comments.append(text.removeprefix(" "))
+
+    def take_rule(self, text: str, line: int) -> bool:
+        """Take the rule from the text of a comment, if it is one and not prose; say whether it was.
+
+        That is a rule's name, one word with a digit or "/", or "B36/S23" with any remark after it.
+        """
+        spelling = _RULE_IN_A_COMMENT.match(text)
+        if spelling or rule_named(text):
+            self.rulestring, self.rule_line = spelling[0].rstrip(",;") if spelling else text, line
+            return True
+        return False
 
     def set_generation(self, digits: str, line: int) -> None:
         """Take in the generation."""
@@ -128,6 +141,11 @@ def _without_history(tree: Quadtree) -> Quadtree:
 def error_at(line: int, problem: str) -> FormatError:
     """An error that names its line."""
     return FormatError(f"line {line}: {problem}")
+
+
+def character(stray: str) -> str:
+    """A character as the subject of a message: by its number, if it would not show."""
+    return quoted(stray) if stray.isprintable() else f"The character U+{ord(stray[0]):04X}"
 
 
 def number_at(line: int, digits: str) -> int:

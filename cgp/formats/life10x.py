@@ -1,6 +1,7 @@
 """Life 1.05 (blocks of pictures) and Life 1.06 (a list of coordinates)."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 
@@ -95,5 +96,7 @@ def write_106(pattern: Pattern) -> str:
     """The text of a file with the cells in place, and nothing else."""
     require(pattern, pattern.is_life, "Life 1.06")
     _check_size(pattern)
-    cells = sorted((y, x) for x, y in pattern.cells())
-    return "#Life 1.06\n" + "".join(f"{x} {y}\n" for y, x in cells)
+    rows = defaultdict(list)  # sorted one by one, since Ctrl-C must wait for each sort
+    for x, y in pattern.cells():
+        rows[y].append(x)
+    return "#Life 1.06\n" + "".join(f"{x} {y}\n" for y in sorted(rows) for x in sorted(rows[y]))

@@ -9,8 +9,7 @@ from cgp.core import raster
 from cgp.core.leaves import Integers, States
 from cgp.core.quadtree import Quadtree
 from cgp.core.raster import Words
-from cgp.formats.draft import error_at
-from cgp.support.text import quoted
+from cgp.formats.draft import character, error_at
 
 _STRAY = re.compile(r"[^.Oo*Xx]")
 _PIECE = 1 << 21  # characters that are turned into cells at a time
@@ -24,7 +23,8 @@ def check_row(row: str, line: int) -> str:
         raise error_at(line, f"a row has at most {_LONGEST_ROW:,} cells.")
     if stray := _STRAY.search(row):
         raise error_at(
-            line, f"{quoted(stray[0])} cannot be in a row of cells: '.' is dead, 'O' or '*' alive."
+            line,
+            f"{character(stray[0])} cannot be in a row of cells: '.' is dead, 'O' or '*' alive.",
         )
     return row
 

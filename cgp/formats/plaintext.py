@@ -13,7 +13,7 @@ from cgp.support.errors import LimitError
 MAX_AREA = 1 << 27
 
 _DRAWN_IN_HASHES = re.compile(r"#+\.[#.]*")  # refused as a row, not lost as a comment
-_RULE = re.compile(r"[!#]\s*rule\s*[:=]\s*(\S*[/\d]\S*)", re.IGNORECASE)
+_RULE = re.compile(r"[!#]\s*rule\s*[:=]\s*(.*)", re.IGNORECASE)
 
 
 def read(text: str, draft: Draft) -> None:
@@ -24,7 +24,7 @@ def read(text: str, draft: Draft) -> None:
         stripped = line.strip()
         if stripped.startswith(("!", "#")) and not _DRAWN_IN_HASHES.fullmatch(stripped):
             if rule := _RULE.fullmatch(stripped):
-                draft.rulestring, draft.rule_line = rule[1], number
+                draft.take_rule(rule[1], number)
             draft.note_labelled(stripped[1:])
             if not started:
                 lines.clear()  # a blank line among the first comments is no row

@@ -9,7 +9,7 @@ from pathlib import Path
 from cgp.core.notation import LIFE
 from cgp.core.pattern import Pattern
 from cgp.core.rule import Rule
-from cgp.core.soup import Soup
+from cgp.core.soup import DENSITY, Soup
 from cgp.formats import apgcode, life10x, macrocell, plaintext, rle
 from cgp.formats.builtin import BUILT_IN, built_in_name
 from cgp.formats.draft import Draft
@@ -66,6 +66,8 @@ def _reader_for(text: str) -> Callable[[str, Draft], None]:
         return rle.read
     if opening.startswith("!"):
         return plaintext.read
+    if found and text[found.start() :].strip() == "x":  # in a picture, it would be a live cell
+        raise FormatError("It seems to be cut short: it ends in the 'x' of an RLE header.")
     if any(_RLE_SYMBOL.search(line[1]) for line in _LINE_OF_CELLS.finditer(text)):
         drawn = re.match(r"[.*]+\s*$", first) and re.match(r"#\s*life", opening)
         return life10x.read_105 if drawn else rle.read
@@ -77,22 +79,28 @@ def _reader_for(text: str) -> Callable[[str, Draft], None]:
 
 
 def load(
-    source: PathLike, rule: Rule | str | None = None, *, density: float = 0.375, seed: int = 0
+    source: PathLike, rule: Rule | str | None = None, *, density: float = DENSITY, seed: int = 0
 ) -> Pattern:
     """Get a pattern from a path (gzipped or not), "-" for standard input, a built-in name, an
     apgcode, or "soup:WxH", which `density` and `seed` are for.
 
     `rule` takes the place of the pattern's own. A file comes before a name that is the same.
+
+    Raises `CGPError` if there is no such pattern, if it cannot be read, or if it is not a soup and
+    is given a density.
     """
     name = str(source)
-    if isinstance(source, str) and name != "-" and not _is_file(name):
+    is_name = isinstance(source, str) and name != "-" and not _is_file(name)
+    if is_name and (soup := soup_named(name, density, seed)):
+        return Pattern.soup(soup.width, soup.height, density, seed, LIFE if rule is None else rule)
+    if density != DENSITY:
+        raise CGPError(f"A density is for a soup, such as 'soup:64x48', not {quoted(name, 200)}.")
+    if is_name:
         if known := built_in_name(name):
             description, text = BUILT_IN[known]
             return parse(f"#N {known}\n#C {description}\n{text}", rule)
         if apgcode.APGCODE.fullmatch(name):
             return parse(name, rule)
-        if soup := soup_named(name, density, seed):
-            return Pattern.soup(soup.width, soup.height, density, seed, rule or LIFE)
         if name.lower().startswith("soup"):
             raise CGPError(f"There is no file {quoted(name)}. A soup is written 'soup:64x48'.")
     if name != "-" and not _exists(name):

@@ -4,20 +4,23 @@ import re
 
 from cgp.core.pattern import Pattern
 from cgp.formats import runs
-from cgp.formats.draft import Draft, comment_lines, error_at, number_at, numbered_lines
+from cgp.formats.draft import Draft, character, comment_lines, error_at, number_at, numbered_lines
 from cgp.support.errors import FormatError
 from cgp.support.text import quoted
 
 HEADER_START = re.compile(r"^[^\S\n]*x[^\S\n]*=", re.IGNORECASE | re.MULTILINE)
 
 _HEADER = re.compile(
-    r"x\s*=\s*(\d+)[\s,;]*y\s*=\s*(\d+)(?:\s*,\s*(?!rule)[a-z]+\s*=\s*-?\w+)*[\s,;]*(?:rule\s*=(.*))?",
+    r"x\s*=\s*([-+]?\d+)[\s,;]*y\s*=\s*([-+]?\d+)"
+    r"(?:\s*,\s*(?!rule)[a-z]+\s*=\s*-?\w+)*[\s,;]*(?:rule\s*=(.*))?",
     re.IGNORECASE | re.ASCII,
 )
 _INLINE_CELLS = re.compile(r"\s+([\dbo$.A-Xp-y\s]*[$!].*)")
 _CELLS = re.compile(r"(?=.*(\$|\d[bo]))[\dbo$.A-Xp-z\s]+(!|$)")
 _CORNER = re.compile(r"#[PR]\s+([-+]?\d+)[\s,]+([-+]?\d+)\s*", re.IGNORECASE)
-_RULE = re.compile(r"#r\s+(\S*[/\d]\S*)\s*", re.IGNORECASE)
+_RULE = re.compile(r"#r\s+(.*)", re.IGNORECASE)
+_EXTENDED = re.compile(r"\s*#CXRLE", re.IGNORECASE)
+_LIVE_RUN = re.compile("[oA-X]")
 _COMMENT = re.compile(r"#[^\n]*")
 _UNUSUAL = re.compile(r"[p-y]\s*[A-X]|[^\dbo.$\s\x1a]|\d(?=[\s\x1a]*\Z)", re.ASCII)
 _OPENING = 1 << 14
@@ -54,7 +57,7 @@ def read(text: str, draft: Draft) -> None:
         else:
             start = match.start()
             break
-    body = _cut_out_body(text, start, draft)
+    body, is_closed = _cut_out_body(text, start, first_line, draft)
     states = 7 if draft.is_history else draft.rule_and_grid()[0].states
     if states == 2 and "O" in body and "A" not in body:
         body = body.lower()
@@ -62,13 +65,26 @@ def read(text: str, draft: Draft) -> None:
     if not _is_plainly_right(codes, states):
         _find_fault(body, first_line, states, draft)
     draft.tree = runs.decode(codes, states > len(_LETTERS) + 1, *corner)
-    if draft.size and text.find("!", start) < 0:
-        _, top, _, height = draft.tree.bbox or (0, corner[1], 0, 0)
-        if (rows := max(top + height - corner[1], body.count("$") + 1)) < draft.size[1]:
-            raise FormatError(
-                f"It seems to be cut short: it has {rows:,} of its {draft.size[1]:,} rows, and no"
-                " final '!'. If it is whole, add the '!'."
-            )
+    if not is_closed and (sign := _sign_of_a_cut(text, bool(codes), draft, corner)):
+        raise FormatError(
+            f"It seems to be cut short: {sign}, and no final '!'. If it is whole, add the '!'."
+        )
+
+
+def _sign_of_a_cut(text: str, has_body: bool, draft: Draft, corner: list[int]) -> str | None:
+    """What shows that more than the "!" may be missing from a file that has none."""
+    if not has_body:
+        return "it has no cells"
+    x, y, width, height = draft.tree.bbox or (*corner, 0, 0)
+    columns, rows = x + width - corner[0], y + height - corner[1]
+    all_columns, all_rows = draft.size or (0, 0)
+    if rows < all_rows:
+        return f"it has {rows:,} of its {all_rows:,} rows"
+    if columns < all_columns:
+        return f"it has {columns:,} of its {all_columns:,} columns"
+    if _EXTENDED.match(text):  # people leave the "!" out; the programs that write this do not
+        return "it has the '#CXRLE' line of a file that a program saved"
+    return None
 
 
 def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> None:
@@ -82,9 +98,14 @@ def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> 
     elif position := _CORNER.fullmatch(line):
         if not draft.placed:
             corner[:], draft.placed = (number_at(number, n) for n in position.groups()), True
-    elif rule := _RULE.fullmatch(line):
-        draft.rulestring, draft.rule_line = rule[1], number
     else:
+        _read_comment(line, number, draft)
+
+
+def _read_comment(line: str, number: int, draft: Draft) -> None:
+    """A line such as "#r 23/36" gives the rule, unless the header has given one."""
+    rule = _RULE.fullmatch(line)
+    if not (rule and not draft.rulestring and draft.take_rule(rule[1], number)):
         draft.note(line)
 
 
@@ -94,14 +115,18 @@ def _read_header(line: str, number: int, draft: Draft) -> int:
     match = _HEADER.fullmatch(" ".join(line[: inline.start() if inline else None].split()))
     if not match:
         raise error_at(number, f"{quoted(line)} should look like 'x = 3, y = 3, rule = B3/S23'.")
-    draft.size = number_at(number, match[1]), number_at(number, match[2])
+    width, height = number_at(number, match[1]), number_at(number, match[2])
+    draft.size = (width, height) if min(width, height) >= 0 else (0, 0)  # as in Golly: no size
     if rule := (match[3] or "").strip(" ,;"):
         draft.rulestring, draft.rule_line = rule, number
     return inline.start(1) if inline else 0
 
 
-def _cut_out_body(text: str, start: int, draft: Draft) -> str:
-    """The cells up to the "!", on their own lines. Comments in and after them go to the draft."""
+def _cut_out_body(text: str, start: int, line: int, draft: Draft) -> tuple[str, bool]:
+    """The cells from `start`, which is on this line, up to the "!"; and whether there is one.
+
+    The cells stay on their own lines. Comments in and after them go to the draft.
+    """
     pieces = []
     end = -1
     while True:
@@ -111,11 +136,12 @@ def _cut_out_body(text: str, start: int, draft: Draft) -> str:
         if comment < 0 or not (match := _COMMENT.match(text, comment)):
             break
         pieces.append(text[start:comment])
-        draft.note(match[0].rstrip())
+        line += pieces[-1].count("\n")
+        _read_comment(match[0].rstrip(), line, draft)
         start = match.end()
     for _, match in numbered_lines(text[end + 1 :].strip("\x1a\0")):
         draft.note(match[0] if match[0].startswith("#") else f"#C {match[0]}")
-    return "".join([*pieces, text[start:end]])
+    return "".join([*pieces, text[start:end]]), end < len(text)
 
 
 def _is_plainly_right(codes: bytes, states: int) -> bool:
@@ -141,8 +167,8 @@ def _find_fault(body: str, first_line: int, states: int, draft: Draft) -> None:
             raise error_at(line, f"{quoted(symbol)} is a state that the rule {rule} does not have.")
         raise error_at(
             line,
-            f"{quoted(match[0])} cannot be among RLE cells, which are 'b' (dead), 'o' (alive) and"
-            " '$' (next row), each after an optional count, and then '!'.",
+            f"{character(match[0])} cannot be among RLE cells, which are 'b' (dead), 'o' (alive)"
+            " and '$' (next row), each after an optional count, and then '!'.",
         )
 
 
@@ -150,10 +176,15 @@ def write(pattern: Pattern) -> str:
     """The text of a file that holds everything in the pattern."""
     body = runs.encode(pattern.tree, pattern.rule.states > 2)
     x, y, width, height = pattern.bbox or (0, 0, 0, 0)
-    extended = f"#CXRLE Pos={x},{y}" + (f" Gen={pattern.generation}" if pattern.generation else "")
-    needs_extended = x or y or pattern.generation or not pattern.floating
+    extended = ""
+    if x or y or pattern.generation or not pattern.floating:
+        generation = f" Gen={pattern.generation}" if pattern.generation else ""
+        extended = f"#CXRLE Pos={x},{y}{generation}\n"
+    elif len(_LIVE_RUN.findall(body.rpartition("$")[2])) > 1:
+        # Cut between the runs of its last row, it could still fill its box. See `_sign_of_a_cut`.
+        extended = "#CXRLE Gen=0\n"
     return (
-        (f"{extended}\n" if needs_extended else "")
+        extended
         + comment_lines(pattern, "#N ", "#O ", "#C ")
         + f"x = {width}, y = {height}, rule = {pattern.rulestring}\n{body}"
     )

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+import cgp
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.support.errors import CGPError, LimitError
@@ -160,3 +161,18 @@ def test_a_notebook_gets_a_picture():
 def test_bad_input_names_its_cause(make, message):
     with pytest.raises(CGPError, match=message):
         make()
+
+
+def test_another_pattern_does_not_keep_the_words_that_described_the_first():
+    gun = cgp.parse("#N gun\n#O Gosper\n#C period 30\n#CXRLE Gen=7\n3o$o!", "HighLife")
+    dot = cgp.parse("o!")
+    for other in (gun | dot.shift(9, 9), gun - dot, gun & dot, gun.crop((0, 0, 2, 2))):
+        assert (other.name, other.author, other.comments) == ("", "", ())
+        assert (other.rule, other.generation) == (gun.rule, 7)
+    for same in (gun | dot, gun.crop((0, 0, 9, 9)), gun.shift(1, 1), gun.rotate(), gun.flip()):
+        assert (same.name, same.author, same.comments) == ("gun", "Gosper", ("period 30",))
+
+
+def test_an_empty_pattern_can_be_turned_and_flipped():
+    empty = cgp.Pattern()
+    assert empty.rotate() == empty.flip("x") == empty.flip("y") == empty

@@ -52,7 +52,8 @@ def pack(states: States) -> Leaves:
     leaves = np.empty((rows, columns, planes, SIDE), np.uint32)
     for plane in range(planes):
         bits = states if planes == 1 else states & (1 << plane)
-        words = np.packbits(bits, axis=1, bitorder="little").view("<u4")
+        # A transposed array packs into one that cannot be viewed as words until it is copied.
+        words = np.ascontiguousarray(np.packbits(bits, axis=1, bitorder="little")).view("<u4")
         leaves[:, :, plane] = words.reshape(rows, SIDE, columns).transpose(0, 2, 1)
     return leaves.reshape(-1, planes, SIDE)
 

@@ -13,7 +13,7 @@ from cgp.core.leaves import States
 from cgp.core.notation import LIFE, parse_rulestring
 from cgp.core.quadtree import Quadtree
 from cgp.core.rule import Rule
-from cgp.core.soup import Soup
+from cgp.core.soup import DENSITY, Soup
 from cgp.core.topology import Box, Cell, Topology
 from cgp.support.errors import CGPError, check_type, whole_number
 
@@ -26,7 +26,8 @@ class Pattern:
     """An immutable world at one generation. x grows right and y grows down.
 
     Two patterns are equal when they have the same cells, in the same states and places.
-    Operations keep the rule, grid, generation, name, author and comments of the left-hand pattern.
+    Operations keep the rule, grid and generation of the left-hand pattern. Its name, author and
+    comments stay too, unless `crop`, `|`, `-` or `&` makes another pattern of it.
 
     A pattern with no position of its own has the size of its box in `floating`. It starts at
     (0, 0) on the plane, and that box is centred on the first bounded grid that it is given.
@@ -79,7 +80,12 @@ class Pattern:
 
     @classmethod
     def soup(
-        cls, width: int, height: int, density: float = 0.375, seed: int = 0, rule: Rule | str = LIFE
+        cls,
+        width: int,
+        height: int,
+        density: float = DENSITY,
+        seed: int = 0,
+        rule: Rule | str = LIFE,
     ) -> Self:
         """Random cells. The same arguments always give the same ones."""
         blank, soup = cls.blank_for(Soup(width, height, density, seed), rule)
@@ -218,7 +224,7 @@ class Pattern:
 
     def crop(self, box: tuple[int, int, int, int]) -> Self:
         """Only the cells inside (x, y, width, height)."""
-        return self.with_tree(algebra.cropped(self.tree, box_of(box)))
+        return self._derived(algebra.cropped(self.tree, box_of(box)))
 
     def union(self, other: "Pattern") -> Self:
         """The cells of both (also `|`). Where they meet, the other's state wins."""
@@ -237,7 +243,14 @@ class Pattern:
             raise CGPError(
                 f"Expected a Pattern, such as `load` returns, not {type(other).__name__}."
             )
-        return self.with_tree(algebra.merged(self.tree, other.tree, merge))
+        return self._derived(algebra.merged(self.tree, other.tree, merge))
+
+    def _derived(self, tree: Quadtree) -> Self:
+        """These cells in the same world, without the words that described other cells."""
+        result = self.with_tree(tree)
+        if (self.name or self.author or self.comments) and result != self:
+            return evolve(result, name="", author="", comments=())
+        return result
 
     __or__, __sub__, __and__ = union, difference, intersection
 

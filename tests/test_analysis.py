@@ -99,3 +99,14 @@ def test_a_soups_census_accounts_for_all_that_follows(seed, rule):
 def test_what_never_settles_has_no_census():
     with pytest.raises(cgp.LimitError, match="keeps growing"):
         cgp.census("gosper-gun", 1000)
+
+
+def test_an_oscillator_whose_period_is_a_multiple_of_its_populations():
+    """It comes back turned by a quarter every 40 generations, while a ship flies away."""
+    soup = cgp.load("soup:16x16", "B3/S2-i34q", density=0.5, seed=11)
+    found = cgp.census(soup, 5000)
+    assert {(each.kind, each.period, each.count) for each in found.objects} == {
+        ("oscillator", 160, 1),
+        ("spaceship", 5, 1),
+    }
+    assert cgp.info(soup, 5000).settles_at == found.settles_at < 2000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from math import lcm
+from math import inf, lcm
 
 import numpy as np
 from attrs import frozen
@@ -42,11 +42,16 @@ class Ash:
     objects: list[tuple[Cycle, Cell]]
 
     @classmethod
-    def of(cls, pattern: Pattern, longest: int, choice: Choice) -> "Ash | None":
-        """The ash that a pattern on the plane is, with periods up to `longest`; or None."""
+    def of(
+        cls, pattern: Pattern, longest: int, choice: Choice, most_work: float = inf
+    ) -> "Ash | None":
+        """The ash that a pattern on the plane is, with periods up to `longest`; or None.
+
+        No object is followed for more than `most_work` cells times generations.
+        """
         if pattern.population > MAX_CELLS:
             return None
-        finder = CycleFinder(pattern.rule, longest)
+        finder = CycleFinder(pattern.rule, longest, most_work)
         objects = []
         for group in groups_of(pattern, longest, choice):
             cycle, place = finder.find(group)

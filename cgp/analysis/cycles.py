@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import inf
 
 from attrs import frozen
 
@@ -44,11 +45,15 @@ class Cycle:
 
 
 class CycleFinder:
-    """Remembers its answers, since the same few shapes come up thousands of times."""
+    """Follows cells for up to `longest` generations, and up to `most_work` cells times generations.
 
-    def __init__(self, rule: Rule, longest: int) -> None:
+    It remembers its answers, since the same few shapes come up thousands of times.
+    """
+
+    def __init__(self, rule: Rule, longest: int, most_work: float = inf) -> None:
         self.rule = rule
         self._longest = longest
+        self._most_work = most_work
         self._known: dict[frozenset[tuple[Cell, int]], Cycle | None] = {}
 
     def find(self, cells: Cells) -> tuple[Cycle | None, Cell]:
@@ -62,7 +67,7 @@ class CycleFinder:
 
     def _follow(self, first: Cells) -> Cycle | None:
         phases = [first]
-        while len(phases) <= self._longest:
+        while len(phases) <= min(self._longest, self._most_work / len(first)):
             cells = next_generation(phases[-1], self.rule, _PLANE)
             if not cells or len(cells) > 200 + 10 * len(first):
                 return None

@@ -26,6 +26,8 @@ GENERATIONS = 60_000
 SECONDS = 20.0
 
 _MISSES = 24
+_LONGEST_HIDDEN_PERIOD = 4096
+_MOST_WORK_ON_A_GUESS = 200_000  # cells times generations, for one object: a few seconds
 
 
 @frozen
@@ -159,7 +161,13 @@ class _Past:
         if now.topology.bounded or gain or not period or not now.population:
             return None
         # An object's own period may not show in the population, so allow for longer ones.
-        ash = Ash.of(now, max(lcm(period, 4), min(age // 256, 64)), self._choice)
+        likely = max(lcm(period, 4), min(age // 256, 64))
+        ash = Ash.of(now, likely, self._choice)
+        # It may be any multiple: an oscillator that comes back turned by a quarter has four times
+        # its population's period. The longer nothing else happens, the further it pays to look.
+        possible = min((age - self._periodic_from(age, period)) // 4, _LONGEST_HIDDEN_PERIOD)
+        if ash is None and not span and possible >= 2 * period and possible > likely:
+            ash = Ash.of(now, possible, self._choice, _MOST_WORK_ON_A_GUESS)
         if ash is None:
             return None
         first = self._first(
@@ -168,12 +176,17 @@ class _Past:
         whole_period, displacement = ash.motion() or (None, None)
         return Fate(first, True, whole_period, displacement, ash)
 
+    def _periodic_from(self, age: int, period: int) -> int:
+        """The age at which the population began to repeat with the period that it has at `age`."""
+        populations = self.populations
+        age = min(age, len(populations) - period)
+        while age and populations[age - 1] == populations[age - 1 + period]:
+            age -= 1
+        return age
+
     def _first(self, is_settled: Callable[[int], bool], settled: int, period: int) -> Pattern:
         """The first generation that is settled, given one that is."""
-        populations = self.populations
-        low = min(settled, len(populations) - period)
-        while low and populations[low - 1] == populations[low - 1 + period]:
-            low -= 1
+        low = self._periodic_from(settled, period)
         # It is seldom long after the population turned periodic, so search from there.
         step = 1
         while low + step <= settled and not is_settled(low + step - 1):

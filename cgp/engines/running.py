@@ -1,7 +1,7 @@
 """`run`: so many generations of a pattern, in one blocking call."""
 
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
@@ -11,14 +11,16 @@ from cgp.core.soup import Soup
 from cgp.engines.base import advanced, snapshot_at
 from cgp.engines.registry import EngineName, choose
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import EngineError, check_callable, number_within, whole_number
-from cgp.support.files import PathLike, check_writable
+from cgp.support.errors import CGPError, EngineError, check_callable, number_within, whole_number
+from cgp.support.files import PathLike
 from cgp.support.pacing import collector_paused
 
 if TYPE_CHECKING:
     from cgp.network.monitor import Statistics
 
 Progress = Callable[[int], object]
+
+CHECKPOINT_SECONDS = 60
 
 _OPTIONS_OF_TASKS = {
     "protocol",
@@ -65,7 +67,7 @@ def run_reporting(
     *,
     progress: Progress | None = None,
     checkpoint: PathLike | None = None,
-    checkpoint_seconds: float = 60,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
     soup: Soup | None = None,
     **options: Any,
 ) -> Outcome:
@@ -76,7 +78,7 @@ def run_reporting(
     """
     check_callable(progress, "progress")
     start = as_pattern(pattern)
-    if rule := options.pop("rule", None):
+    if (rule := options.pop("rule", None)) is not None:
         start = start.with_rule(rule)
     end = start.generation + whole_number(generations, "The number of generations", 0)
     engine = engine or default_engine(options)
@@ -86,30 +88,29 @@ def run_reporting(
         raise EngineError(
             f"The '{choice.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
         )
-    saver, first = None, None
-    if checkpoint:
-        from cgp.engines.checkpoint import Checkpoint
+    if checkpoint is None and checkpoint_seconds != CHECKPOINT_SECONDS:
+        raise CGPError("There is an interval between checkpoints, but no checkpoint file to save.")
+    with ExitStack() as stack:
+        saver, first = None, None
+        if checkpoint is not None:
+            from cgp.engines.checkpoint import Checkpoint
 
-        check_writable(checkpoint)
-        saver = Checkpoint(
-            checkpoint,
-            start,
-            soup,
-            end,
-            number_within(checkpoint_seconds, "The checkpoint's interval", 0),
-        )
-        first = saver.resume()
-    if soup and not first:
-        if "soup" in choice.option_names:
-            choice = evolve(choice, options={**choice.options, "soup": soup})
-        else:
-            first = start.with_tree(soup.tree())
-    now = (first or start).generation
-    with (
-        collector_paused() if choice.has_tasks else nullcontext(),
-        saver.signals_held() if saver else nullcontext(),
-        closing(choice.start(first or start)) as running,
-    ):
+            seconds = number_within(checkpoint_seconds, "The checkpoint's interval", 0)
+            saver = Checkpoint(checkpoint, start, soup, end, seconds)
+            stack.enter_context(saver.locked())
+            first = saver.resume()
+        if first is None:
+            first = start
+            if soup and "soup" in choice.option_names:
+                choice = evolve(choice, options={**choice.options, "soup": soup})
+            elif soup:
+                first = start.with_tree(soup.tree())
+        if choice.has_tasks:
+            stack.enter_context(collector_paused())
+        running = stack.enter_context(closing(choice.start(first)))
+        if saver:  # not sooner: while the engine starts there is nothing to save
+            stack.enter_context(saver.signals_held())
+        now = first.generation
         while now < end:
             now += advanced(running, end - now)
             if saver and saver.is_due and now < end:

@@ -45,7 +45,7 @@ class Regions(Packed):
         if self._halo > MAX_HALO or (workers or 0) > MAX_WORKERS:
             raise CGPError(f"The limits are {MAX_WORKERS:,} workers, and a halo of {MAX_HALO:,}.")
         self._soup = soup
-        self._crew = Cluster(cluster, workers) if cluster else Threads(workers)
+        self._crew = Threads(workers) if cluster is None else Cluster(cluster, workers)
         try:
             super().__init__(pattern)
         except BaseException:

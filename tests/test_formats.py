@@ -406,5 +406,6 @@ def test_the_large_public_files_open_but_not_without_their_last_line(test_data):
 def test_the_options_of_a_soup_are_refused_for_anything_else(source, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cgp.save("glider", "a.rle")
-    with pytest.raises(cgp.CGPError, match="is for a soup"):
-        cgp.load(source, density=0.5)
+    for option, value in [("density", 0.5), ("seed", 1)]:
+        with pytest.raises(cgp.CGPError, match=f"{option} is for a soup"):
+            cgp.load(source, **{option: value})

@@ -87,14 +87,15 @@ def load(
     `rule` takes the place of the pattern's own. A file comes before a name that is the same.
 
     Raises `CGPError` if there is no such pattern, if it cannot be read, or if it is not a soup and
-    is given a density.
+    is given a density or a seed.
     """
     name = str(source)
     is_name = isinstance(source, str) and name != "-" and not _is_file(name)
     if is_name and (soup := soup_named(name, density, seed)):
         return Pattern.soup(soup.width, soup.height, density, seed, LIFE if rule is None else rule)
-    if density != DENSITY:
-        raise CGPError(f"A density is for a soup, such as 'soup:64x48', not {quoted(name, 200)}.")
+    if density != DENSITY or seed != 0:
+        option = "density" if density != DENSITY else "seed"
+        raise CGPError(f"A {option} is for a soup, such as 'soup:64x48', not {quoted(name, 200)}.")
     if is_name:
         if known := built_in_name(name):
             description, text = BUILT_IN[known]

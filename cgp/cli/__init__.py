@@ -1,5 +1,6 @@
 """The `cgp` command. Each subcommand is a file that parses, calls the library and prints."""
 
+import atexit
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,8 @@ from cyclopts import App, CycloptsError, Parameter
 
 from cgp.support.errors import CGPError
 from cgp.support.text import printable, quoted
+
+_INTERRUPTED = 130
 
 COMMANDS = {
     "watch": "Watch a pattern, and the tasks that run it, in the terminal.",
@@ -50,8 +53,11 @@ def build_app() -> App:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit: with 1 for a user's error, and 2 for one in the command line."""
+    status = None
     sys.set_int_max_str_digits(20_000)
     _prepare_streams()
+    if arguments is None:  # then the process is ours. Registered first, this is called last.
+        atexit.register(lambda: _leave_at_once() if status == _INTERRUPTED else None)
     try:
         status = build_app()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -64,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         status = 1
     except KeyboardInterrupt:
         print("cgp: Interrupted.", file=sys.stderr)
-        status = 130
+        status = _INTERRUPTED
     except BrokenPipeError:
         _abandon_output()
         status = 141
@@ -74,6 +80,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print(f"cgp: {place} failed: {error.strerror or error}.", file=sys.stderr)
         status = 1
     sys.exit(status or 0)
+
+
+def _leave_at_once() -> None:
+    """Skip the freeing of memory, which takes seconds for a million tasks. Files are all closed."""
+    _abandon_output()
+    os._exit(_INTERRUPTED)
 
 
 def _prepare_streams() -> None:

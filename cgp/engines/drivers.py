@@ -5,6 +5,7 @@ Reads (`snapshot` and `window`) may come at any time; other calls come one at a 
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from threading import get_ident
 from typing import Any, TypeVar
 
 import trio
@@ -20,6 +21,7 @@ from cgp.network.clockless import server_kind
 from cgp.network.monitor import Monitor
 from cgp.network.settings import Settings
 from cgp.support.errors import LimitError
+from cgp.support.interrupts import interrupt_if_stuck, interruptible
 from cgp.support.options import options_of
 
 T = TypeVar("T")
@@ -129,6 +131,7 @@ class ThreadDriver:
         self._make: Callable[[Pattern], Engine] = partial(choice.kind, **choice.options)
         self._monitor = monitor
         self._lock = trio.StrictFIFOLock()
+        self._thread = 0  # the one that last ran `advance`
 
     async def populate(self) -> None:
         """Make the engine, which may have to compile."""
@@ -151,13 +154,20 @@ class ThreadDriver:
             return await trio.to_thread.run_sync(function, self.engine)
 
     async def advance(self, generations: int) -> int:
-        def advance(engine: Engine) -> int:
-            done = advanced(engine, generations)
-            self.generation += done
-            self._monitor.publish(self.generation)
-            return done
+        return await self._call(partial(self._advance, generations))
 
-        return await self._call(advance)
+    @interruptible
+    def _advance(self, generations: int, engine: Engine) -> int:
+        self._thread = get_ident()
+        done = advanced(engine, generations)
+        self.generation += done
+        self._monitor.publish(self.generation)
+        return done
+
+    def interrupt(self) -> None:
+        """Break into an `advance` that does not return. The engine is of no use afterwards."""
+        if self._lock.locked():
+            interrupt_if_stuck(self._thread)
 
     async def edit(self, states: Mapping[Cell, int]) -> None:
         def edit(engine: Engine) -> None:

@@ -202,6 +202,11 @@ class World(Host):
         self._subscribers = [*map(ref, self._listening()), ref(subscription)]
         return subscription
 
+    def interrupt(self) -> None:
+        super().interrupt()
+        if isinstance(self._driver, ThreadDriver):
+            self._driver.interrupt()
+
     def _listening(self) -> list[Subscription]:
         return [held for each in self._subscribers if (held := each()) and not held.closed]
 

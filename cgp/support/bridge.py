@@ -27,7 +27,13 @@ class Bridge:
 
     def break_in(self, stop: Callable[[], None]) -> None:
         """Call `stop` in the trio loop as soon as can be, even if a user's function is stuck."""
-        stop()
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(stop)
+        interrupt_if_stuck(self._thread)
+
+    def attach(self) -> None:
+        """Take note of the trio loop that calls this, and of its thread."""
+        self._token, self._thread = trio.lowlevel.current_trio_token(), threading.get_ident()
 
 
 class ThreadBridge(Bridge):
@@ -40,7 +46,7 @@ class ThreadBridge(Bridge):
         started = threading.Event()
 
         async def main() -> None:
-            self._token = trio.lowlevel.current_trio_token()
+            self.attach()
             async with trio.open_nursery() as self.nursery:
                 started.set()
                 await self._stop.wait()
@@ -51,15 +57,8 @@ class ThreadBridge(Bridge):
             except BaseException as error:
                 self._ended.set_exception(error)
 
-        self._thread = threading.Thread(target=run, name="cgp", daemon=True)
-        self._thread.start()
+        threading.Thread(target=run, name="cgp", daemon=True).start()
         started.wait()
-
-    def break_in(self, stop: Callable[[], None]) -> None:
-        with suppress(trio.RunFinishedError):
-            self._token.run_sync_soon(stop)
-        assert self._thread.ident
-        interrupt_if_stuck(self._thread.ident)
 
     def submit(self, function: Callable[[], Awaitable[T]]) -> tuple[Future[T], Callable[[], None]]:
         """Start `function`; return its future, and a way to cancel it."""
@@ -126,6 +125,7 @@ async def open_bridge() -> AsyncIterator[Bridge]:
             await _wait_from_asyncio(threaded.stop(), lambda: None)
         return
     bridge, raised = Bridge(), None
+    bridge.attach()
     async with trio.open_nursery() as bridge.nursery:
         try:
             yield bridge

@@ -5,12 +5,13 @@ import threading
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future, wait
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
 from typing import Any, Generic, Protocol, TypeVar
 
 import trio
 
 from cgp.support.interrupts import interrupt_if_stuck, result_of
+from cgp.support.pacing import collector_paused
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -193,10 +194,14 @@ class HeldOpen(Generic[Held]):
 
     def close(self) -> None:
         """Leave the block, and end the thread."""
+        # A collection now would look through all the tasks just as they are about to end.
+        (pause := ExitStack()).enter_context(collector_paused())
         self._leave()
         ended = self._bridge.stop()
         # Ctrl-C may also have come between two calls, and be on its way up through the caller.
         if self._in_a_hurry or isinstance(sys.exception(), KeyboardInterrupt):
+            ended.add_done_callback(lambda _: pause.close())
             wait([ended], _GRACE_SECONDS)
         else:
-            result_of(ended)
+            with pause:
+                result_of(ended)

@@ -4,7 +4,9 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
+from statistics import geometric_mean
 from time import perf_counter
 
 import cgp
@@ -90,6 +92,24 @@ def lifelib(pattern, generations):
     return min(times), population
 
 
+@cache
+def _lifelib_timer():
+    import lifelib
+
+    lifelib.load_rules("b3s23")  # which writes the rule's headers
+    source, program = Path(__file__).with_name("lifelib_tiles.cpp"), WORK / "lifelib_tiles"
+    options = ["-O3", "-march=native", "-std=c++11", "-w", "-I", Path(lifelib.__file__).parent]
+    output_of("g++", *options, source, "-o", program)
+    return program
+
+
+def lifelib_tiles(pattern, generations):
+    """lifelib's tile engine on Life, by its own clock. It is apgsearch's, and is only in C++."""
+    cgp.save(pattern, path := WORK / "tiles.rle")
+    runs = [output_of(_lifelib_timer(), "run", path, generations).split() for _ in range(5)]
+    return min((float(seconds), int(population)) for seconds, population in runs)
+
+
 def ours(pattern, generations, engine, seconds=2.0, **options):
     """Through `cgp.run`, so with conversion in and out, after a warm-up."""
     cgp.run(pattern, min(generations, 1), engine, **options)
@@ -121,6 +141,10 @@ def ratio(peer, us):
     """How many times faster we are. Both must have reached the same population."""
     assert peer[1] == us[1], f"populations differ: {peer[1]} and {us[1]}"
     return peer[0] / us[0]
+
+
+def summary(ratios):
+    print(f"\nGeometric mean {geometric_mean(ratios):.2f}; worst row {min(ratios):.2f}.")
 
 
 def main(*tables):

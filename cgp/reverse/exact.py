@@ -6,24 +6,27 @@ within a box leads to the pattern and nothing else, that is one.
 """
 
 from collections import deque
-from functools import cache, cached_property
+from functools import cache
 from itertools import count, product, takewhile
+from pathlib import Path
 from time import perf_counter
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from cgp.core.circuit import circuit_of
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.engines.running import run
 from cgp.formats.reading import as_pattern
+from cgp.support.channel import HEARTBEAT
 from cgp.support.errors import CGPError, LimitError, number_within, whole_number
 from cgp.support.extras import require
+from cgp.support.processes import HelperProcess
 
 MAX_CELLS = 30_000  # over all the generations
 DEFAULT_SECONDS = 60
 
 _TRUE = 1
-_CONFLICTS_A_SLICE = 3000
+_SOLVER_PROGRAM = Path(__file__).with_name("solver_process.py")
 
 
 class Predecessor(NamedTuple):
@@ -37,7 +40,14 @@ class Predecessor(NamedTuple):
 def find_predecessor(
     pattern: Pattern | str, generations: int = 1, seconds: float = DEFAULT_SECONDS
 ) -> Predecessor:
-    """A pattern that becomes exactly this one, or the proof that there is none."""
+    """A pattern that becomes exactly this one, or the proof that there is none.
+
+    The solver runs in a process of its own. Ctrl-C ends that, and raises KeyboardInterrupt.
+
+    Raises:
+        LimitError: The cells times the generations pass `MAX_CELLS`.
+        CGPError: The rule has more than two states, python-sat is missing, or the solver crashed.
+    """
     require("pysat", "sat", "An exact search")
     pattern, began = as_pattern(pattern), perf_counter()
     generations = whole_number(generations, "The number of generations", 1)
@@ -45,7 +55,8 @@ def find_predecessor(
     if pattern.rule.states > 2:
         raise CGPError(f"The search takes rules with two states, unlike {pattern.rule}.")
     try:
-        start = _search(pattern, generations, deadline)
+        with HelperProcess(_SOLVER_PROGRAM) as solver:
+            start = _search(pattern, generations, deadline, solver)
     except TimeoutError:
         return Predecessor("undecided", None, perf_counter() - began)
     if start is not None and run(start, generations, "set") != pattern:
@@ -53,7 +64,9 @@ def find_predecessor(
     return Predecessor("none" if start is None else "found", start, perf_counter() - began)
 
 
-def _search(pattern: Pattern, generations: int, deadline: float) -> Pattern | None:
+def _search(
+    pattern: Pattern, generations: int, deadline: float, solver: HelperProcess
+) -> Pattern | None:
     grid, reach = pattern.topology, generations * pattern.rule.range
     core = grid.box if grid.finite else pattern.bbox or Box(0, 0, 1, 1)
     grown = (grid.clip(core.widened(margin)) for margin in ([0] if grid.finite else count()))
@@ -74,7 +87,7 @@ def _search(pattern: Pattern, generations: int, deadline: float) -> Pattern | No
         ask_next(to_find)
     while turns:
         formula, room = turn = turns.popleft()
-        satisfied = formula.solve_a_little()
+        satisfied = formula.solve_a_little(solver)
         if satisfied is None:
             turns.append(turn)
         elif satisfied and room:
@@ -95,37 +108,40 @@ class _Formula:
         self._pattern, self._generations = pattern, generations
         self._room, self._window, self._deadline = room, window, deadline
         self._numbers = count(_TRUE + 1)
-        self._clauses = [[_TRUE]]
+        self._clauses = [[_TRUE]]  # those that the solver has not yet been sent
+        self._is_written = False
+        self._model: list[int] = []
         self._start: dict[Cell, int] = {}
         self._state = cache(self._new_state)
         self.gate = cache(self._new_gate)
 
-    @cached_property
-    def _solver(self) -> Any:
-        from pysat.solvers import Solver
-
+    def _write_clauses(self) -> None:
         alive, (x, y, width, height) = set(self._pattern.cells()), self._window
         for cell in product(range(x, x + width), range(y, y + height)):
             self._check_time()
             state = self._state(self._generations, cell)
             self._clauses.append([state if cell in alive else -state])
-        return Solver("cadical195", self._clauses)
+        self._is_written = True
 
-    def solve_a_little(self) -> bool | None:
+    def solve_a_little(self, solver: HelperProcess) -> bool | None:
         """Whether there is such a start; or None if that is not yet known."""
-        import pysolvers
-
         self._check_time()
-        self._solver.conf_budget(_CONFLICTS_A_SLICE)
+        if not self._is_written:
+            self._write_clauses()
         try:
-            satisfied: bool | None = self._solver.solve_limited()
-        except pysolvers.error:  # how the solver reports Ctrl-C
-            raise KeyboardInterrupt from None
-        return satisfied
+            # The solver forgets a formula once it is decided, so an id may safely be used again.
+            solver.send(id(self), self._clauses)
+            self._clauses = []
+            while (answer := solver.receive()) == HEARTBEAT:
+                self._check_time()
+        except (EOFError, BrokenPipeError):
+            raise CGPError(f"The SAT solver crashed: {solver.last_words()}.") from None
+        satisfied, self._model = answer
+        return None if satisfied is None else bool(satisfied)
 
     def start(self) -> list[Cell]:
         """The live cells of the one that was found."""
-        true = set(self._solver.get_model())
+        true = set(self._model)
         return [cell for cell, number in self._start.items() if number in true]
 
     def _check_time(self) -> None:

@@ -1,0 +1,59 @@
+"""Messages between this program and a helper process. See `processes` for the other end.
+
+A helper imports this at its start, so it imports little itself.
+"""
+
+import marshal
+import os
+import sys
+import threading
+import time
+from typing import Any, BinaryIO
+
+Message = tuple[Any, ...]  # of plain built-in values
+
+HEARTBEAT: Message = ("heartbeat",)
+
+_SECONDS_A_BEAT = 0.05
+_LENGTH_BYTES = 4
+
+
+class Channel:
+    """A pair of pipes that carry whole messages."""
+
+    def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+
+    def send(self, *message: object) -> None:
+        """Send a message. Raises OSError if the other end has gone."""
+        data = marshal.dumps(message)  # type: ignore[arg-type]
+        # One write, which is atomic between threads, so that a heartbeat never splits a message.
+        self._outgoing.write(len(data).to_bytes(_LENGTH_BYTES) + data)
+        self._outgoing.flush()
+
+    def receive(self) -> Message:
+        """Wait for a message. Raises EOFError if the other end has gone."""
+        length = int.from_bytes(self._incoming.read(_LENGTH_BYTES))
+        message: Message = marshal.loads(self._incoming.read(length))
+        return message
+
+
+def channel_to_parent() -> Channel:
+    """In a helper process: its standard input and output, with a heartbeat.
+
+    The heartbeat wakes the parent, which on Windows cannot hear Ctrl-C while it waits on a pipe.
+    It also ends a busy helper whose parent has been killed.
+    """
+    # Buffered files of our own: the standard ones are unbuffered if PYTHONUNBUFFERED is set.
+    channel = Channel(os.fdopen(sys.stdin.fileno(), "rb"), os.fdopen(sys.stdout.fileno(), "wb"))
+
+    def beat() -> None:
+        try:
+            while True:
+                time.sleep(_SECONDS_A_BEAT)
+                channel.send(*HEARTBEAT)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=beat, daemon=True).start()
+    return channel

@@ -1,0 +1,26 @@
+"""The exact search's solver process. Its verdicts are tested in test_reverse.py."""
+
+import pytest
+from repeated_ctrl_c import interrupt_repeatedly
+
+import cgp
+from cgp.reverse import exact
+
+pytest.importorskip("pysat")
+
+
+def test_ctrl_c_stops_a_search_and_the_next_one():
+    interrupt_repeatedly(
+        "from cgp.reverse import find_predecessor",
+        "find_predecessor('pulsar', 6, seconds=1000)",
+        "find_predecessor('glider').verdict == 'found'",
+        times=3,
+        after=1,
+    )
+
+
+def test_a_solver_that_dies_is_reported(tmp_path, monkeypatch):
+    (tmp_path / "dies.py").write_text("raise MemoryError")
+    monkeypatch.setattr(exact, "_SOLVER_PROGRAM", tmp_path / "dies.py")
+    with pytest.raises(cgp.CGPError, match="solver crashed: MemoryError"):
+        exact.find_predecessor("glider")

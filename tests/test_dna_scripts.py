@@ -101,7 +101,7 @@ def test_puts_and_quit(tcl):
         ("source link.tcl", "outside the script's folder"),
         ("save ../outside.tcl", "outside the script's folder"),
         ("save link.tcl", "outside the script's folder"),
-        ("save notes.txt", "so it is kept"),
+        ("save notes.txt", "only .tcl files"),
         ("save .profile", "hidden file"),
     ],
 )

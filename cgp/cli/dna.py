@@ -1,7 +1,7 @@
 """`cgp dna`, `cgp dna battle` and `cgp dna search`."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,13 +11,15 @@ from cyclopts import App, Parameter
 
 from cgp.cli import options
 from cgp.dna import Interpreter, Search, World, arena, load, membranes, verdict
-from cgp.dna.export import export, kind_of
+from cgp.dna.export import OPTIONS_OF, ShortFilmError, export, kind_of
+from cgp.dna.saving import is_saved_world
 from cgp.dna.world import RUNNERS
 from cgp.support.errors import CGPError, LimitError, whole_number
 from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE, Output, check_outputs
 from cgp.support.progress import progress_bar
 
 _CONTENT = {".tcl": DNA_WORLD, ".png": PICTURE, ".gif": PICTURE, ".glb": MODEL_3D}
+_BATTLE_STEPS = 50
 
 dna = App(name="dna", help="Run competing species in a close-packed 3D lattice.")
 
@@ -30,30 +32,37 @@ class Job:
     Attributes:
         output: Save the world (.tcl), a picture (.png), a film (.gif) or a 3D model (.glb).
             Repeat it for more. A film shows the steps; or with none, a full turn.
-        size: The side of a picture, in pixels.
-        frames: The most frames of a film.
-        fps: A film's frames a second.
+        size: The side of a picture, in pixels: 640.
+        frames: The most frames of a film: 60.
+        fps: A film's frames a second: 8.
         runner: events (compiled), or tasks (a task a cell).
         max_cells: Stop before there are more cells than this: 5e6, or 1e5 as tasks.
     """
 
     output: Annotated[list[options.File] | None, Parameter(alias="-o", metavar="FILE")] = None
-    size: int = 640
-    frames: int = 60
-    fps: float = 8
+    size: int | None = None
+    frames: int | None = None
+    fps: float | None = None
     runner: Annotated[str, options.one_of(*RUNNERS)] = "events"
     max_cells: Annotated[int | None, options.COUNT] = None
     force: options.Force = False
 
-    def check(self) -> None:
+    def check(self, *scripts: str | None) -> None:
         """Refuse now what could not be saved after a long job, or would replace other work."""
         outputs = (Output(path, _CONTENT[kind_of(path, self.size)]) for path in self.output or ())
-        check_outputs(*outputs, force=self.force)
+        inputs = [each for each in scripts if each and not is_saved_world(each)]
+        check_outputs(*outputs, inputs=inputs, force=self.force)
+        used = {option for path in self.output or () for option in OPTIONS_OF[kind_of(path)]}
+        for option, value in {"size": self.size, "frames": self.frames, "fps": self.fps}.items():
+            if value is not None and option not in used:
+                kinds = " or ".join(kind for kind, has in OPTIONS_OF.items() if option in has)
+                raise CGPError(f"--{option} is for a {kinds} file, and no -o names one.")
 
     def run(self, world: World, steps: int) -> None:
         """Film the steps, if that is wanted, and take them."""
         for path in self._paths(films=True):
-            with progress_bar("filming step", steps) as progress:
+            # If the film meets the limit of cells, so do the steps below, which report it.
+            with suppress(ShortFilmError), progress_bar("filming step", steps) as progress:
                 export(
                     world,
                     path,
@@ -69,7 +78,7 @@ class Job:
     def save(self, world: World) -> None:
         """Write the other files; the world itself first, since nothing can refuse that."""
         for path in sorted(self._paths(films=False), key=lambda path: kind_of(path) != ".tcl"):
-            export(world, path, size=self.size)
+            export(world, path, size=self.size if kind_of(path) == ".png" else None)
 
     def _paths(self, films: bool) -> list[str]:
         return [path for path in self.output or () if (kind_of(path) == ".gif") == films]
@@ -99,7 +108,7 @@ def run(
     watched = steps is None and not (as_json or job.output or find_membranes)
     if script is None and not watched:
         raise CGPError("Name a script to run, such as snowflake.")
-    job.check()
+    job.check(script)
     printed = StringIO() if as_json else None
     with World(job.runner, job.max_cells) as world, Interpreter(world, printed, watched) as tcl:
         try:
@@ -155,7 +164,7 @@ def battle(
     second: options.File,
     /,
     *,
-    steps: Annotated[int, options.COUNT, Parameter(alias="-g")] = 50,
+    steps: Annotated[int | None, options.COUNT, Parameter(alias="-g")] = None,
     gap: int = 4,
     watch: bool = False,
     as_json: options.Json = False,
@@ -166,13 +175,15 @@ def battle(
     Args:
         first: A script, or a built-in name: coral, mould or predator.
         second: The other. Its names may be the same as the first's.
-        steps: How long the battle lasts. It also ends at the limit of cells.
+        steps: How long the battle lasts: 50. It also ends at the limit of cells.
         gap: About how many places lie between them at the start.
         watch: Open the viewer instead.
     """
     if watch and (job.output or as_json):
         raise CGPError("In the viewer, S saves and E exports. Leave out --watch, or -o and --json.")
-    job.check()
+    if watch and steps is not None:
+        raise CGPError("In the viewer, a battle goes on until you stop it. Leave out --steps.")
+    job.check(first, second)
     with redirect_stdout(sys.stderr):
         species = [load(each, max_cells=job.max_cells) for each in (first, second)]
     with arena(species[0], species[1], gap, job.runner, job.max_cells) as world:
@@ -180,7 +191,7 @@ def battle(
             with Interpreter(world, watched=True) as interpreter:
                 return _watch(interpreter, "battle")
         try:
-            job.run(world, steps)
+            job.run(world, _BATTLE_STEPS if steps is None else steps)
         except LimitError as error:
             print("cgp:", error, file=sys.stderr)
         finally:

@@ -31,6 +31,13 @@ def new_bricks(capacity: int, like: Any) -> Bricks:
     return Bricks(np.zeros(2 * capacity, np.uint32), corners, places, np.ones(1, np.int64))
 
 
+def copy_of(bricks: Bricks) -> Bricks:
+    """Independent bricks with the same cells. The unused places still take no memory."""
+    places, end = np.empty_like(bricks.places), bricks.used[0] * PLACES
+    places[:end] = bricks.places[:end]
+    return Bricks(bricks.index.copy(), bricks.corners.copy(), places, bricks.used.copy())
+
+
 @helper
 def _slot(bricks: Bricks, a: int, b: int, c: int) -> int:
     """Where a brick is in the index, or else where it would go."""

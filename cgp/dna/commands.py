@@ -12,10 +12,13 @@ import numpy as np
 from cgp.dna.lattice import Position, Rows, checked, latest
 from cgp.dna.rules import SPACE, Rule, conditions_in
 from cgp.dna.tcl import Sandbox
-from cgp.dna.viewpoint import DEFAULT_ZOOM, ZOOMS
+from cgp.dna.viewpoint import DEFAULT_ZOOM
+from cgp.dna.words import split_list
 from cgp.dna.world import World
-from cgp.support.errors import CGPError, number_within, suggestion, whole_number
+from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
 from cgp.support.text import quoted
+
+_LONGEST_COMMAND = 1 << 24  # in characters; the words become objects, which take far more room
 
 
 class UsageError(CGPError):
@@ -79,7 +82,7 @@ class Commands:
         """rate ?steps?"""
         if steps is None:
             return self._world.view.rate
-        self._world.view.rate = whole_number(_number(steps), "The rate", 0)
+        self._world.view.rate = _number(steps)
         return None
 
     def generation(self, number: str | None = None) -> int | None:
@@ -115,7 +118,10 @@ class Commands:
 
     def fill(self, type: str, ruleset: str, coordinates: str) -> None:
         """fill type ruleset {x y z x y z ...}"""
-        words = coordinates.replace("{", " ").replace("}", " ").split()
+        most = self._world.max_cells
+        words = coordinates.replace("{", " ").replace("}", " ").split(maxsplit=3 * most)
+        if len(words) > 3 * most:
+            raise LimitError(f"That is more than {most:,} cells, which is the limit.")
         try:
             places = np.array(words, np.int64).reshape(-1, 3)
         except (ValueError, OverflowError):
@@ -127,7 +133,7 @@ class Commands:
         return tuple(chain(*self._world.scores().items()))
 
     def _position(self, place: str) -> Position:
-        words = self._tcl.split(place)
+        words = split_list(place)
         if len(words) != 3:
             raise CGPError(f"A position is three numbers, as in {{0 0 0}}, not {quoted(place)}.")
         return checked([_number(word) for word in words])
@@ -141,7 +147,7 @@ class Commands:
             return tuple(book.types)
         if colour is None:
             return book.colour(name)
-        parts = self._tcl.split(colour)
+        parts = split_list(colour)
         return book.add_type(name, parts[0] if len(parts) == 1 else [*map(_number, parts)])
 
     def rule(self, *words: str) -> Any:
@@ -172,14 +178,14 @@ class Commands:
         raise UsageError
 
     def _rules(self, listed: str) -> list[Rule]:
-        items, types = self._tcl.split(listed), self._world.book.types
+        items, types = split_list(listed), self._world.book.types
         if len(items) % 2:
             raise CGPError(
                 f"{quoted(listed)} is not a list of rules. Each is a result and then its"
                 " conditions, as in {Y {X > 1 X < 4}}."
             )
         pairs = zip(items[::2], items[1::2], strict=True)
-        return [Rule(to, conditions_in(self._tcl.split(tests), types)) for to, tests in pairs]
+        return [Rule(to, conditions_in(split_list(tests), types)) for to, tests in pairs]
 
     # The picture.
 
@@ -194,7 +200,7 @@ class Commands:
         if setting is None:
             return view.layer if view.cut else "off"
         if setting not in ("on", "off"):
-            view.layer = whole_number(_number(setting), "A layer")
+            view.layer = _number(setting)
         view.cut = setting != "off"
         return None
 
@@ -202,11 +208,10 @@ class Commands:
         """view ?ax ay?"""
         if not words:
             return tuple(map(_plain, self._world.view.angles))
-        angles = self._tcl.split(" ".join(words))
+        angles = split_list(" ".join(words))
         if len(angles) != 2:
             raise UsageError
-        ax, ay = (number_within(_number(each), "An angle", -1e9, 1e9) for each in angles)
-        self._world.view.angles = ax, ay
+        self._world.view.angles = _number(angles[0]), _number(angles[1])
         return None
 
     def zoom(self, factor: str | None = None) -> Any:
@@ -214,7 +219,7 @@ class Commands:
         view = self._world.view
         if factor is None:
             return _plain(view.zoom or DEFAULT_ZOOM)
-        view.zoom = None if factor == "fit" else number_within(_number(factor), "A zoom", *ZOOMS)
+        view.zoom = None if factor == "fit" else _number(factor)
         return None
 
     def colourby(self, what: str) -> None:
@@ -240,6 +245,8 @@ class Commands:
             raise CGPError(f"There is no command {quoted(command)}.{suggestion(command, NAMES)}")
         if script is None:
             return self.tags.get(command, "")
+        if command == "quit":
+            raise CGPError("Nothing runs after 'quit', so it cannot be tagged.")
         self.tags[command] = script
         return None
 
@@ -255,6 +262,8 @@ def as_command(name: str, method: Callable[..., Any], commands: Commands) -> Cal
     most = len(single) if len(single) == len(parameters) else inf
 
     def command(*words: str) -> Any:
+        if sum(map(len, words)) > _LONGEST_COMMAND and name not in ("fill", "puts"):
+            raise LimitError(f"'{name}' takes at most {_LONGEST_COMMAND:,} characters.")
         try:
             if not least <= len(words) <= most:
                 raise UsageError

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from cgp.dna import bricks as storage
+from cgp.dna import ctrl_c
 from cgp.dna.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, written
 from cgp.dna.lattice import (
     OFFSETS,
@@ -157,25 +158,32 @@ class EventRunner:
     default_limit = 5_000_000
 
     def load(self, cells: Rows, tables: Tables) -> None:
-        self.census = np.zeros(len(tables.type_of), np.int64)
-        narrowest = np.empty(0, np.min_scalar_type(2 * len(self.census)))
-        # Room for a brick a cell, so that scattered cells are never copied from table to table.
-        self._bricks = storage.new_bricks(16 << (len(cells) // 16).bit_length(), narrowest)
-        self._bricks, self._pending, _, _ = _advance(
-            self._bricks, tables, cells, self.census, 1, len(cells)
-        )
+        census = np.zeros(len(tables.type_of), np.int64)
+        narrowest = np.empty(0, np.min_scalar_type(2 * len(census)))
+
+        def first_step() -> tuple[Bricks, Rows, int, int]:
+            # Room for a brick a cell, so that scattered cells are never copied from table to table.
+            bricks = storage.new_bricks(16 << (len(cells) // 16).bit_length(), narrowest)
+            return _advance(bricks, tables, cells, census, 1, len(cells))
+
+        self._bricks, self._pending, _, _ = ctrl_c.calculate(first_step, len(cells))
+        self.census = census
 
     def advance(self, steps: int, declared: Rows, tables: Tables, most: int) -> tuple[int, int]:
         changes = latest(self._pending, declared) if len(declared) else self._pending
-        self._bricks, changes, done, made = _advance(
-            self._bricks, tables, changes, self.census, steps, most
+        bricks, census = self._bricks, self.census
+        if ctrl_c.is_large(len(changes)):  # Ctrl-C may abandon the step, so it gets copies
+            bricks, census = storage.copy_of(bricks), census.copy()
+        self._bricks, pending, done, made = ctrl_c.calculate(
+            lambda: _advance(bricks, tables, changes, census, steps, most), len(changes)
         )
         if done:
-            self._pending = changes
+            self._pending, self.census = pending, census
         return done, made
 
     def cells(self) -> Rows:
-        return storage.cells_in(self._bricks, -self.census[EMPTY])
+        with ctrl_c.held():
+            return storage.cells_in(self._bricks, -self.census[EMPTY])
 
     def pending(self) -> Rows:
         return self._pending

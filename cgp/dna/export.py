@@ -1,7 +1,7 @@
 """A world in a file: a script, a picture, a film or a 3D model."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from pathlib import Path
 
 from PIL import Image
@@ -10,22 +10,32 @@ from cgp.dna.gltf import glb_of
 from cgp.dna.saving import save
 from cgp.dna.spheres import Picture, Projection, Stage
 from cgp.dna.world import World
-from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.errors import CGPError, LimitError, check_callable, whole_number
 from cgp.support.files import PathLike, atomic_write, check_writable
 from cgp.support.images import check_size, save_images, stops_of
 from cgp.support.text import quoted
 
 KINDS = (".tcl", ".png", ".gif", ".glb")
 
+DEFAULT_SIZE, DEFAULT_FRAMES, DEFAULT_FPS = 640, 60, 8
+OPTIONS_OF = {".tcl": (), ".png": ("size",), ".gif": ("steps", "size", "frames", "fps"), ".glb": ()}
+
 _LARGEST = 2048
 
+Film = Generator[Image.Image, None, None]
 
-def kind_of(path: PathLike, size: int = 640) -> str:
+
+class ShortFilmError(LimitError):
+    """A film was written, but it ends early, where the world met its limit of cells."""
+
+
+def kind_of(path: PathLike, size: int | None = None) -> str:
     """The extension of a path that can be exported to; or else an error."""
     kind = Path(path).suffix.lower()
     if kind not in KINDS:
         raise CGPError(f"The name ends in one of {', '.join(KINDS)}, unlike {quoted(str(path))}.")
-    check_size(size, largest=_LARGEST)
+    if size is not None:
+        check_size(size, largest=_LARGEST)
     check_writable(path)
     return kind
 
@@ -35,16 +45,35 @@ def export(
     path: PathLike,
     steps: int = 0,
     *,
-    size: int = 640,
-    frames: int = 60,
-    fps: float = 8,
+    size: int | None = None,
+    frames: int | None = None,
+    fps: float | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> None:
     """Write a ".tcl", ".png", ".gif" or ".glb" file. The world is left as it is.
 
-    A ".gif" shows the next `steps` steps in at most `frames` frames; with no steps, a full turn.
+    Args:
+        steps: A ".gif" shows so many more steps; or with none, a full turn.
+        size: The side of a ".png" or a ".gif", in pixels: 640.
+        frames: The most frames of a ".gif": 60.
+        fps: Its frames a second: 8.
+        progress: Called with the number of steps that have been filmed.
+
+    Raises:
+        CGPError: The file cannot be written, or an option means nothing for its kind.
+        LimitError: The film would be too large. Or it was written, but ends at the limit of cells.
     """
-    kind = kind_of(path, size)
+    kind, steps = kind_of(path, size), whole_number(steps, "The number of steps", 0)
+    for option, value in {
+        "steps": steps or None,
+        "size": size,
+        "frames": frames,
+        "fps": fps,
+    }.items():
+        if value is not None and option not in OPTIONS_OF[kind]:
+            raise CGPError(f"A {kind} file has no '{option}'. Leave that out, or write a .gif.")
+    check_callable(progress, "progress")
+    size = int(size or DEFAULT_SIZE)
     if kind == ".tcl":
         save(world, path)
     elif kind == ".glb":
@@ -53,22 +82,33 @@ def export(
     elif kind == ".png":
         save_images([image_of(world, size)], path)
     else:
-        stops = stops_of(whole_number(steps, "The number of steps", 0), frames)
-        check_size(size, len(stops) if steps else frames, fps)
-        film = _run(world, stops, size, progress) if steps else _turn(world, frames, size)
-        save_images(film, path, fps)
+        frames = whole_number(
+            DEFAULT_FRAMES if frames is None else frames, "The number of frames", 2
+        )
+        fps = DEFAULT_FPS if fps is None else fps
+        check_size(size, len(stops_of(steps, frames)) if steps else frames, fps)
+        if steps:
+            _film_run(world, path, stops_of(steps, frames), size, fps, progress)
+        else:
+            with closing(_turn(world, frames, size)) as film:
+                save_images(film, path, fps)
 
 
-def image_of(world: World, size: int = 640, stage: Stage | None = None) -> Image.Image:
+def image_of(world: World, size: int = DEFAULT_SIZE, stage: Stage | None = None) -> Image.Image:
     """A square picture from the world's viewpoint."""
+    check_size(size, largest=_LARGEST)
     rows = world.rows()
     projection = Projection(
         world.view, stage or Stage.round(rows, world.declared()), 2 * size, 2 * size
     )
-    return Image.fromarray(Picture(world, projection, rows).bytes()).reduce(2)  # smooths the edges
+    image, top = Image.new("RGB", (size, size)), 0
+    for band in Picture(world, projection, rows).bands():
+        image.paste(Image.fromarray(band).reduce(2), (0, top))  # drawn double, for smooth edges
+        top += len(band) // 2
+    return image
 
 
-def _turn(world: World, frames: int, size: int) -> Iterator[Image.Image]:
+def _turn(world: World, frames: int, size: int) -> Film:
     with world.copy() as twin:
         tilt, turn = twin.view.angles
         for frame in range(frames):
@@ -76,20 +116,35 @@ def _turn(world: World, frames: int, size: int) -> Iterator[Image.Image]:
             yield image_of(twin, size)
 
 
-def _run(
-    world: World, stops: list[int], size: int, progress: Callable[[int], object] | None
-) -> Iterator[Image.Image]:
+def _film_run(
+    world: World,
+    path: PathLike,
+    stops: list[int],
+    size: int,
+    fps: float,
+    progress: Callable[[int], object] | None,
+) -> None:
     """Run once to find a stage that holds all of the run, and again to draw it."""
-
-    def states() -> Iterator[World]:
-        with world.copy() as twin, suppress(LimitError):  # the film ends where the run has to
-            for stop in stops:
-                twin.step(world.generation + stop - twin.generation)
-                yield twin
-
-    balls = [Stage.round(each.rows(), each.declared()) for each in states() if not each.empty]
+    reached, balls = [], []
+    with world.copy() as twin, suppress(LimitError):
+        for stop in stops:
+            twin.step(world.generation + stop - twin.generation)
+            reached.append(stop)
+            if not twin.empty:
+                balls.append(Stage.round(twin.rows(), twin.declared()))
     stage = Stage.holding(balls) if balls else Stage.round()
-    for state in states():
-        yield image_of(state, size, stage)
-        if progress:
-            progress(state.generation - world.generation)
+
+    def film(twin: World) -> Film:
+        for stop in reached:
+            twin.step(world.generation + stop - twin.generation)
+            yield image_of(twin, size, stage)
+            if progress:
+                progress(stop)
+
+    with world.copy() as twin:
+        save_images(film(twin), path, fps)
+    if reached != stops:
+        raise ShortFilmError(
+            f"{quoted(str(path), 200)} shows only {reached[-1]:,} of the {stops[-1]:,} steps: the"
+            f" world would pass its limit of {world.max_cells:,} cells."
+        )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cgp.dna import ctrl_c
 from cgp.support.errors import CGPError, LimitError, whole_number
 
 Position = tuple[int, int, int]
@@ -87,7 +88,7 @@ def rows_of(positions: Any, kind: int) -> Rows:
 def latest(*batches: Rows) -> Rows:
     """The last row given for each position, in order of z, y and x."""
     rows = np.concatenate(batches) if len(batches) > 1 else batches[0]
-    order = np.lexsort(rows.T[:3])
+    order = ctrl_c.calculate(lambda: np.lexsort(rows.T[:3]), len(rows))
     last = np.zeros(len(rows), bool)
     last[-1:] = True
     for axis in range(3):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cgp.dna import ctrl_c
 from cgp.dna.bricks import new_bricks, place_of, written
 from cgp.dna.lattice import OFFSETS, PORTS, Position, Rows, box_index, neighbours, position_at
 from cgp.dna.world import World
@@ -59,11 +60,13 @@ class _Box(NamedTuple):
     steps: Any  # by parity, then by port
     parity: Any  # by place
     queue: Any
+    cancelled: Any  # an array of one flag; once it is set, the loops end early
 
 
 def membranes(world: World) -> list[Membrane]:
     """Every enclosed space, the largest first."""
-    places, ends = _bodies(world.rows())
+    rows = world.rows()
+    places, ends = ctrl_c.calculate(lambda: _bodies(rows), len(rows))
     spans = zip([0, *ends.tolist()], ends.tolist(), strict=False)
     bodies = (places[start:end] for start, end in spans if end - start >= PORTS)
     return sorted((each for body in bodies for each in _membranes_of(body)), reverse=True)
@@ -111,10 +114,18 @@ def _membranes_of(body: Rows) -> list[Membrane]:
     strides = np.array([1, across, across * down])
     parity = (np.arange(deep)[:, None] % 2 * 2 + np.arange(down) % 2).astype(np.uint8)
     box = _Box(
-        _BOX_STEPS @ strides, parity.repeat(across), np.empty(parity.size * across, np.int32)
+        _BOX_STEPS @ strides,
+        parity.repeat(across),
+        np.empty(parity.size * across, np.int32),
+        np.zeros(1, bool),
     )
+    walls = strides @ (indices - corner[:, None])
+    try:
+        chambers = ctrl_c.calculate(lambda: _chambers(box, walls), len(box.parity))
+    finally:
+        box.cancelled[0] = True  # after Ctrl-C, a large box is still being searched
     found = []
-    for volume, pores, place in _chambers(box, strides @ (indices - corner[:, None])):
+    for volume, pores, place in chambers:
         i, j, k = (np.unravel_index(place, (deep, down, across))[::-1] + corner).tolist()
         found.append(Membrane(volume, pores, len(body), position_at(i, j, k)))
     return found
@@ -124,7 +135,7 @@ def _membranes_of(body: Rows) -> list[Membrane]:
 def _spread(box: _Box, marks: Any, passable: Any, seeds: Any, increment: Any) -> None:
     """Breadth first from the head of the queue, give each unmarked place its finder's mark."""
     done, count = 0, seeds
-    while done < count:
+    while done < count and not box.cancelled[0]:
         place = box.queue[done]
         for port in range(PORTS):
             near = place + box.steps[box.parity[place], port]
@@ -139,7 +150,7 @@ def _patches(box: _Box, passable: Any) -> tuple[Any, Any]:
     """Number the connected patches from 1. Return the numbers by place, and a place of each."""
     marks, firsts = np.zeros(len(passable), np.int32), [0]
     for place in range(len(marks)):
-        if passable[place] and not marks[place]:
+        if passable[place] and not marks[place] and not box.cancelled[0]:
             marks[place], box.queue[0] = len(firsts), place
             firsts.append(place)
             _spread(box, marks, passable, np.int64(1), np.int64(0))
@@ -158,6 +169,8 @@ def _chambers(box: _Box, body: Any) -> list[tuple[int, int, int]]:
     for radius in range(WIDEST_PORE + 1):
         region, firsts = _patches(box, clearance > radius + 1)
         new = [n for n in range(_OUTSIDE + 1, len(firsts)) if not taken[firsts[n]]]
+        if box.cancelled[0]:
+            break
         if not new:
             continue
         seeds = 0

@@ -1,7 +1,8 @@
 """The types and the rulesets of a world."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -16,6 +17,7 @@ Rules = str | Rule | Iterable[str | Rule]
 MAX_NAMES = 1000
 MAX_KINDS = 30_000
 MAX_RULES = 100_000
+LONGEST_NAME = 10_000
 
 _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
@@ -27,23 +29,45 @@ class Cell(NamedTuple):
     ruleset: str = ""
 
 
+class _ReadOnlyRules(list[Rule]):
+    """A copy of some rules. An edit to it would never reach the world, so it is refused."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("Change rules with the book's add, insert and replace.")
+
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+
 class Rulebook:
-    """Read `types` and `rulesets`; change them through the methods.
+    """The types and the rulesets. They are read-only, and are changed through the methods.
 
     Attributes:
-        types: The colour of each.
-        rulesets: For each, its rules for each type, in order of priority.
-        kinds: The cells that can occur, by the numbers that runners know them by.
         edits: Grows at each change.
     """
 
     def __init__(self) -> None:
-        self.types: dict[str, Colour] = {}
-        self.rulesets: dict[str, dict[str, list[Rule]]] = {}
-        self.kinds = [Cell(SPACE)]
+        self._types: dict[str, Colour] = {}
+        self._rulesets: dict[str, dict[str, tuple[Rule, ...]]] = {}
+        self._kinds: tuple[Cell, ...] = (Cell(SPACE),)
         self._kind_of = {Cell(SPACE): EMPTY}
         self.edits = self._rules = 0
         self._tables: Tables | None = None
+
+    @property
+    def types(self) -> Mapping[str, Colour]:
+        """The colour of each type."""
+        return MappingProxyType(self._types)
+
+    @property
+    def rulesets(self) -> Mapping[str, Mapping[str, Sequence[Rule]]]:
+        """For each ruleset, its rules for each type, in order of priority."""
+        return MappingProxyType({name: self.ruleset(name) for name in self._rulesets})
+
+    @property
+    def kinds(self) -> tuple[Cell, ...]:
+        """The cells that can occur, by the numbers that runners know them by."""
+        return self._kinds
 
     def add_type(self, name: str, colour: str | Sequence[float]) -> None:
         """Make or recolour a type. A colour is a CSS name, or (r, g, b, a) from 0 to 1."""
@@ -51,8 +75,8 @@ class Rulebook:
             self._check_type(name)  # for its error
         _check_new(name, self.types, "type")
         parts = _colour_of(colour)
-        self.types.setdefault(SPACE, _CLEAR)
-        self.types[name] = parts
+        self._types.setdefault(SPACE, _CLEAR)
+        self._types[name] = parts
         self.edits += 1
 
     def colour(self, type: str) -> Colour:
@@ -62,8 +86,8 @@ class Rulebook:
 
     def add_ruleset(self, name: str) -> None:
         """Make an empty ruleset, unless there is one of that name."""
-        _check_new(name, self.rulesets, "ruleset")
-        self.rulesets.setdefault(name, {})
+        _check_new(name, self._rulesets, "ruleset")
+        self._rulesets.setdefault(name, {})
         self.edits += 1
 
     def rules(self, ruleset: str, subject: str) -> list[Rule]:
@@ -71,16 +95,17 @@ class Rulebook:
         self._check_type(subject, or_other=True)
         return list(self.ruleset(ruleset).get(subject, ()))
 
-    def ruleset(self, name: str) -> dict[str, list[Rule]]:
+    def ruleset(self, name: str) -> Mapping[str, Sequence[Rule]]:
         """The ruleset of that name, or an error."""
-        if name not in self.rulesets:
+        if name not in self._rulesets:
             hint = suggestion(str(name), self.rulesets) or " Make it with 'rule add' first."
             raise CGPError(f"There is no ruleset {quoted(str(name))}.{hint}")
-        return self.rulesets[name]
+        by_subject = self._rulesets[name].items()
+        return MappingProxyType({subject: _ReadOnlyRules(rules) for subject, rules in by_subject})
 
     def add(self, ruleset: str, subject: str, rules: Rules, after: int | None = None) -> None:
         """Add rules such as "X > 1, X < 4 => Y" for a type: at the end, or after a number."""
-        count = len(self.rulesets.get(ruleset, {}).get(subject, ()))
+        count = len(self._rulesets.get(ruleset, {}).get(subject, ()))
         at = count if after is None else self._index(ruleset, subject, after, max(count, 1)) + 1
         self._splice(ruleset, subject, slice(at, at), rules)
 
@@ -112,11 +137,12 @@ class Rulebook:
         self.add_ruleset(ruleset)
         for rule in new:
             self.kind(rule.result, ruleset)
-        listed = self.rulesets[ruleset].setdefault(subject, [])
-        self._rules += len(new) - len(listed[span])
-        listed[span] = new
-        if not listed:
-            del self.rulesets[ruleset][subject]
+        by_subject = self._rulesets[ruleset]
+        before = by_subject.get(subject, ())
+        by_subject[subject] = after = before[: span.start] + tuple(new) + before[span.stop :]
+        self._rules += len(after) - len(before)
+        if not after:
+            del by_subject[subject]
         self._tables = None
 
     def _checked(self, given: str | Rule) -> Rule:
@@ -144,7 +170,7 @@ class Rulebook:
             if len(self.kinds) > MAX_KINDS:
                 raise LimitError(f"A world has at most {MAX_KINDS:,} pairs of type and ruleset.")
             self._kind_of[cell], self._tables = len(self.kinds), None
-            self.kinds.append(cell)
+            self._kinds += (cell,)
         return self._kind_of[cell]
 
     @property
@@ -184,6 +210,8 @@ class Rulebook:
 def _check_new(name: str, known: Collection[str], what: str) -> None:
     if not (isinstance(name, str) and name and name.isprintable()):
         raise CGPError(f"A {what}'s name is some printable text, not {name!r}.")
+    if len(name) > LONGEST_NAME:
+        raise LimitError(f"A {what}'s name has at most {LONGEST_NAME:,} characters.")
     if name not in known and len(known) >= MAX_NAMES:
         raise LimitError(f"A world has at most {MAX_NAMES:,} {what}s.")
 

@@ -1,11 +1,11 @@
-"""A world as a script that rebuilds it. Writing one needs no Tcl."""
+"""Writes a saved world: a header, and then the commands that rebuild it. `opening` reads one."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from cgp.dna.lattice import latest
+from cgp.dna.words import as_list, as_word
 from cgp.dna.world import World
 from cgp.support.files import PathLike, atomic_write
 from cgp.support.text import printable
@@ -24,18 +24,13 @@ def save(world: World, path: PathLike, comment: str = "") -> None:
 
 
 def is_saved_world(path: PathLike) -> bool:
-    """Whether a file is one that `save` wrote, rather than someone's own work."""
-    with suppress(OSError), Path(path).expanduser().open("rb") as file:
-        return file.read(len(HEADER)) == HEADER.encode()
+    """Whether a file begins with a saved world's header. If so, it is data and is never run."""
+    with (
+        suppress(OSError),
+        Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file,
+    ):
+        return file.read(1000).lstrip().startswith(HEADER)
     return False
-
-
-def _word(value: object) -> str:
-    return re.sub(r'[ "#$;\[\\\]{}]', r"\\\g<0>", str(value)) or "{}"
-
-
-def _list(values: Iterable[object]) -> str:
-    return "{" + " ".join(map(_word, values)) + "}"
 
 
 def _lines(world: World, comment: str) -> Iterator[str]:
@@ -45,22 +40,22 @@ def _lines(world: World, comment: str) -> Iterator[str]:
         yield f"# {printable(line)}".rstrip("\\ ")
     yield "init"
     for name, colour in book.types.items():
-        yield f"type {_word(name)} {_list(colour)}"
+        yield f"type {as_word(name)} {as_list(colour)}"
     for name, by_subject in book.rulesets.items():
-        yield f"rule add {_word(name)}"
+        yield f"rule add {as_word(name)}"
         for subject, rules in by_subject.items():
             for result, conditions in rules:
-                tests = _list(part for condition in conditions for part in condition)
-                yield f"rule add {_word(name)} {_word(subject)} {{{_word(result)} {tests}}}"
+                tests = as_list(part for condition in conditions for part in condition)
+                yield f"rule add {as_word(name)} {as_word(subject)} {{{as_word(result)} {tests}}}"
     rows = latest(world.rows())
     for kind, cell in sorted(enumerate(book.kinds), key=lambda each: each[1]):
         places = rows[rows[:, 3] == kind, :3]
         for start in range(0, len(places), _CELLS_A_COMMAND):
             batch = places[start : start + _CELLS_A_COMMAND]
             listed = "  %d %d %d\n" * len(batch) % tuple(batch.ravel().tolist())
-            yield f"fill {_word(cell.type)} {_word(cell.ruleset)} {{\n{listed}}}"
+            yield f"fill {as_word(cell.type)} {as_word(cell.ruleset)} {{\n{listed}}}"
     for x, y, z, kind in world.declared().tolist():
-        yield f"cell {{{x} {y} {z}}} {' '.join(map(_word, book.kinds[kind]))}"
+        yield f"cell {{{x} {y} {z}}} {' '.join(map(as_word, book.kinds[kind]))}"
     yield f"generation {world.generation}"
     yield "view {} {}".format(*view.angles)
     yield f"zoom {view.zoom or 'fit'}"

@@ -3,22 +3,28 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from io import StringIO
 from pathlib import Path
 from typing import Any, Self, TextIO
 
 from cgp.dna.commands import NAMES, Commands, UsageError, as_command
-from cgp.dna.saving import FORMAT, HEADER, is_saved_world, save
+from cgp.dna.opening import open_saved_world
+from cgp.dna.saving import is_saved_world, save
 from cgp.dna.tcl import Sandbox, Stopped
+from cgp.dna.words import split_list
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, FormatError, LimitError, one_of, suggestion
 from cgp.support.files import MAX_FILE_BYTES, PathLike
+from cgp.support.outputs import DNA_WORLD, objection_to_replacing
 from cgp.support.text import printable, quoted
 
 SCRIPTS = {path.stem: path for path in sorted(Path(__file__).with_name("scripts").glob("*.tcl"))}
 
 _WITHHELD = ("exec", "open", "socket", "cd", "pwd", "glob", "load", "interp", "fconfigure")
+_MOST_KEPT_OUTPUT = 1 << 24  # characters, where they are gathered in memory
+_CHARACTERS_A_WRITE = 1 << 16
 
 
 def load(script: PathLike, runner: str = "events", max_cells: int | None = None) -> World:
@@ -48,7 +54,7 @@ class Interpreter:
         self.world, self.output = world, output
         self.has_quit = self.has_printed = False
         table: dict[str, Callable[..., Any]] = {}
-        self._tcl = Sandbox(table)
+        self._tcl = Sandbox(table, self._room_after)
         self.commands = Commands(world, self._tcl, watched)
         self._folders = [Path.cwd().resolve()]
         self._usages: dict[str, str] = {}
@@ -76,7 +82,11 @@ class Interpreter:
         return self._run(lambda: self._tcl.evaluate(script))
 
     def source(self, script: PathLike) -> None:
-        """Run a file, or a built-in script by its name. It may source the files beside it."""
+        """Run a file or a built-in script, or open a saved world, which runs nothing.
+
+        A script may source the files beside it. After an error or Ctrl-C, the world is as far as
+        the script got; a saved world is opened whole or not at all.
+        """
         path = Path(script).expanduser()
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             if str(script) not in SCRIPTS:
@@ -85,9 +95,17 @@ class Interpreter:
                     f"{suggestion(str(script), SCRIPTS)} The built-in ones: {', '.join(SCRIPTS)}."
                 )
             path = SCRIPTS[str(script)]
-        path = path.resolve()
-        self._folders.append(path.parent)
-        self._run(lambda: self._tcl.source(_readable(path)))
+        elif not is_saved_world(path):
+            self._folders.append(path.resolve().parent)
+        self._run(lambda: self._read(path.resolve()))
+
+    def _read(self, path: Path) -> str:
+        """Every file comes through here, so that a saved world never reaches Tcl."""
+        _check_readable(path)
+        if not is_saved_world(path):
+            return self._tcl.source(path)
+        open_saved_world(self.world, path, self._tcl.check)
+        return ""
 
     def _run(self, job: Callable[[], str]) -> str:
         self.has_quit = False
@@ -97,6 +115,14 @@ class Interpreter:
             if not self.has_quit:
                 raise
             return ""
+
+    def _room_after(self, words: Sequence[str]) -> int:
+        is_declaration = words[0] == "cell" and len(words) > 2
+        return (
+            self.world.room_to_declare
+            if is_declaration and not self.commands.tags.get("cell")
+            else 0
+        )
 
     def _within_reach(self, name: str, folder: Path) -> Path:
         with suppress(OSError, ValueError, RuntimeError):
@@ -115,8 +141,8 @@ class Interpreter:
                 break
         else:
             if name in SCRIPTS:
-                return self._tcl.source(SCRIPTS[name])
-        return self._tcl.source(_readable(self._within_reach(name, folder)))
+                return self._read(SCRIPTS[name])
+        return self._read(self._within_reach(name, folder))
 
     def _save(self, name: str) -> None:
         """save file"""
@@ -124,13 +150,19 @@ class Interpreter:
         inside = [path.relative_to(each) for each in self._folders if path.is_relative_to(each)]
         if all(any(part.startswith(".") for part in each.parts) for each in inside):
             raise CGPError(f"A script cannot save to a hidden file, such as {quoted(name)}.")
-        if path.suffix.lower() in (".png", ".gif", ".glb"):
+        if {Path(name).suffix.lower(), path.suffix.lower()} != {".tcl"}:  # a link's target too
             raise CGPError(
-                "'save' writes a script. For a picture or a model, use -o, or E in the viewer."
+                f"'save' writes only .tcl files, unlike {quoted(name)}. For a picture or a model,"
+                " use -o, or E in the viewer."
             )
-        if path.exists() and not is_saved_world(path):
+        existed = path.exists()
+        if existed and not path.is_file():  # writing to a pipe could wait for ever
+            raise CGPError(f"Cannot write {quoted(name, 200)}: it is not a plain file.")
+        if objection_to_replacing(path, DNA_WORLD):
             raise CGPError(f"{quoted(name)} is not a saved world, so it is kept.")
         save(self.world, path)
+        done = "Replaced the saved world" if existed else "Saved the world as"
+        print(f"cgp: {done} {quoted(name, 200)}.", file=sys.stderr)
 
     def _quit(self) -> None:
         """quit"""
@@ -154,10 +186,21 @@ class Interpreter:
                 file = sys.stderr
             case _:
                 raise UsageError
-        file.write(re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text) + end)
+        if isinstance(file, StringIO) and file.tell() + len(text) > _MOST_KEPT_OUTPUT:
+            raise LimitError(
+                f"The script printed more than {_MOST_KEPT_OUTPUT:,} characters, which is the limit"
+                " for --json and the viewer."
+            )
+        for start in range(0, len(text), _CHARACTERS_A_WRITE):
+            self._tcl.check()
+            piece = text[start : start + _CHARACTERS_A_WRITE]
+            file.write(re.sub(r"[^\t\n]+", lambda run: printable(run[0]), piece))
+        file.write(end)
 
     def _flush(self, channel: str) -> None:
         """flush stdout|stderr"""
+        if channel not in ("stdout", "stderr"):
+            raise UsageError
         (sys.stderr if channel == "stderr" else self.output or sys.stdout).flush()
 
     def _help(self, name: str | None = None) -> str:
@@ -174,24 +217,20 @@ class Interpreter:
                 f"A script has no '{name}': it cannot run programs or open sockets, and touches"
                 " files only through 'source' and 'save'."
             )
-        known = self._tcl.split(self._tcl.evaluate("info commands"))
-        raise CGPError(f"There is no command {quoted(name)}.{suggestion(name, known)}")
+        known = split_list(self._tcl.evaluate("info commands"))
+        raise CGPError(f"There is no command {quoted(name)}.{suggestion(name[:100], known)}")
 
 
-def _head(path: Path) -> str:
+def _check_readable(path: Path) -> None:
+    name = quoted(path.name)
+    if path.exists() and not path.is_file():  # opening a pipe could wait for ever
+        raise CGPError(f"Cannot read {name}: it is not a plain file.")
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(200)
+        with path.open("rb") as file:
+            head = file.read(200)
     except OSError as error:
-        raise CGPError(f"Cannot read {quoted(path.name)}: {error.strerror}.") from None
-
-
-def _readable(path: Path) -> Path:
-    head = _head(path)
+        raise CGPError(f"Cannot read {name}: {error.strerror}.") from None
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise LimitError(f"{quoted(path.name)} is past the limit of {MAX_FILE_BYTES >> 20} MB.")
-    if "\0" in head:
-        raise FormatError(f"{quoted(path.name)} is not UTF-8 text. Save it as UTF-8.")
-    if (saved := re.match(rf"{HEADER} (\d+)", head)) and int(saved[1]) > FORMAT:
-        raise FormatError(f"{quoted(path.name)} was saved by a newer cgp, in format {saved[1]}.")
-    return path
+        raise LimitError(f"{name} is past the limit of {MAX_FILE_BYTES >> 20} MB.")
+    if b"\0" in head:
+        raise FormatError(f"{name} is not UTF-8 text. Save it as UTF-8.")

@@ -18,7 +18,7 @@ from cgp.dna.membranes import Membrane, membranes
 from cgp.dna.rules import SPACE, Condition, Rule
 from cgp.dna.saving import save
 from cgp.dna.world import World
-from cgp.support.errors import CGPError, LimitError, whole_number
+from cgp.support.errors import CGPError, LimitError, check_callable, number_within, whole_number
 from cgp.support.files import PathLike, check_writable
 from cgp.support.machine import cores
 from cgp.support.text import quoted
@@ -85,9 +85,12 @@ class Search:
         progress: Callable[[int], object] | None = None,
     ) -> None:
         """Try so many more rulesets, or stop after the round in which the time is up."""
-        began = perf_counter()
+        tries, began = whole_number(tries, "The number of tries", 1), perf_counter()
+        check_callable(progress, "progress")
+        if seconds is not None:
+            number_within(seconds, "The seconds", 0)
         with ThreadPoolExecutor(self._workers) as pool:
-            for done in range(0, whole_number(tries, "The number of tries", 1), _ROUND):
+            for done in range(0, tries, _ROUND):
                 genomes = [self._candidate() for _ in range(min(_ROUND, tries - done))]
                 self._keep(list(pool.map(_trial, genomes)))
                 if progress:
@@ -97,7 +100,7 @@ class Search:
 
     def save(self, folder: PathLike, each: int = 3) -> dict[Path, Find]:
         """Write the best of each sort as scripts. No file is replaced: the numbers go on."""
-        saved = {}
+        saved, each = {}, whole_number(each, "The number to keep", 1)
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
         except OSError as error:

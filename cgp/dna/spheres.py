@@ -1,5 +1,6 @@
 """Draws a world as shaded spheres, with a depth buffer."""
 
+from collections.abc import Iterator
 from colorsys import hsv_to_rgb
 from math import ceil, floor, sqrt
 from typing import Any, NamedTuple
@@ -7,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cgp.dna import ctrl_c
 from cgp.dna.lattice import SPACING, Position, Rows, nearest
-from cgp.dna.transition import EMPTY
 from cgp.dna.viewpoint import CELLS_AT_ZOOM_1, DEFAULT_ZOOM, Viewpoint
 from cgp.dna.world import World
-from cgp.support.jit import compiled
+from cgp.support.jit import compiled, helper
 
 Floats = NDArray[np.float64]
 
@@ -22,6 +23,7 @@ _RADIUS = 0.54  # a little more than touching, so that a wall looks closed
 _FAINT, _DECLARED = 0.2, 0.8  # opacities
 _LIGHT = np.array([-0.4, 0.5, 0.768])
 _CLOSEST_FIT = 2 * DEFAULT_ZOOM
+_PIXELS_A_BAND = 1 << 17
 
 
 class Stage(NamedTuple):
@@ -79,21 +81,99 @@ class Projection:
         return nearest(float(x), float(y), layer)[0]
 
 
+class _Spheres(NamedTuple):
+    """Spheres that are drawn together: at each pixel, only the nearest of them is seen."""
+
+    centres: Floats  # column, row and nearness
+    kinds: NDArray[np.int64]
+    opacities: Floats
+    solid: bool  # whether they hide what is drawn behind them later
+
+
+class _Band(NamedTuple):
+    """Some rows of a picture, from the row `top` down. Each array is by row and column."""
+
+    top: int
+    pixels: Floats  # red, green and blue from 0 to 1
+    nearness: Floats  # of the solid sphere that is seen there
+
+    @classmethod
+    def blank(cls, top: int, height: int, width: int) -> "_Band":
+        pixels = np.tile(BACKGROUND, (1, width, 1)).repeat(height, axis=0)
+        return cls(top, pixels, np.full((height, width), -np.inf))
+
+
 @compiled
-def _nearest_spheres(centres: Floats, radius: float, width: int, height: int) -> Any:
-    """For each pixel, the number of the sphere that is seen there."""
-    seen, nearness = np.full((height, width), NOTHING), np.full((height, width), -np.inf)
-    for n in range(len(centres)):
-        u, v, w = centres[n, 0] - 0.5, centres[n, 1] - 0.5, centres[n, 2]
-        if not (-radius < u < width + radius and -radius < v < height + radius):
+def _find_nearest(centres: Floats, radius: float, top: int, seen: NDArray[np.int64]) -> None:
+    """For each pixel of the rows from `top` down, put in `seen` the sphere that is seen there."""
+    height, width = seen.shape
+    nearness = np.full((height, width), -np.inf)
+    in_band = np.flatnonzero(np.abs(centres[:, 1] - top - height / 2) < height / 2 + radius)
+    # With the nearest first, most pixels of the rest fail the first test, and need no square root.
+    for n in in_band[np.argsort(-centres[in_band, 2], kind="mergesort")]:
+        u, v, w = centres[n, 0] - 0.5, centres[n, 1] - 0.5 - top, centres[n, 2]
+        if not -radius < u < width + radius:
             continue
         for row in range(max(ceil(v - radius), 0), min(floor(v + radius) + 1, height)):
-            for column in range(max(ceil(u - radius), 0), min(floor(u + radius) + 1, width)):
-                if w + radius > nearness[row, column]:
-                    bulge = radius**2 - (column - u) ** 2 - (row - v) ** 2
-                    if bulge >= 0 and w + sqrt(bulge) > nearness[row, column]:
-                        seen[row, column], nearness[row, column] = n, w + sqrt(bulge)
-    return seen
+            chord_squared = radius**2 - (row - v) ** 2  # half of the sphere's width in this row
+            reach = sqrt(max(chord_squared, 0))
+            for column in range(max(ceil(u - reach), 0), min(floor(u + reach) + 1, width)):
+                if w + reach > nearness[row, np.uint64(column)]:  # unsigned needs no wrapping round
+                    near = w + sqrt(max(chord_squared - (column - u) ** 2, 0))
+                    if near > nearness[row, column]:
+                        seen[row, column], nearness[row, column] = n, near
+
+
+@helper
+def _lighting(lit: float, depth: float, radius: float) -> tuple[float, float]:
+    """The share of its colour that a point shows, and the white that is added to it.
+
+    `lit` is how squarely it faces the light, and `depth` is from -1 at the back to 1 at the front.
+    """
+    relief = min(radius / 2, 1)  # tiny spheres would only be speckle
+    shade = (relief * (0.25 + 0.85 * lit) + (1 - relief) * 0.9) * (0.72 + 0.33 * depth)
+    return shade, 0.35 * relief * lit**24
+
+
+@compiled
+def _paint(
+    band: _Band,
+    spheres: _Spheres,
+    seen: NDArray[np.int64],
+    colours: Floats,
+    radius: float,
+    stage_radius: float,
+) -> None:
+    """Blend in the sphere that is seen at each pixel. Where it is hidden, it leaves `seen`."""
+    centres, pixels = spheres.centres, band.pixels
+    for row in range(seen.shape[0]):
+        for column in range(seen.shape[1]):
+            n = seen[row, column]
+            if n == NOTHING:
+                continue
+            right = (column + 0.5 - centres[n, 0]) / radius
+            up = (centres[n, 1] - band.top - row - 0.5) / radius
+            forward = sqrt(max(1 - right**2 - up**2, 0))
+            nearness = centres[n, 2] + forward * radius
+            if nearness < band.nearness[row, column]:
+                seen[row, column] = NOTHING
+                continue
+            lit = max(_LIGHT[0] * right + _LIGHT[1] * up + _LIGHT[2] * forward, 0)
+            shade, gleam = _lighting(lit, min(max(nearness / stage_radius, -1), 1), radius)
+            for part in range(3):
+                colour, behind = colours[spheres.kinds[n], part], pixels[row, column, part]
+                pixels[row, column, part] += spheres.opacities[n] * (
+                    colour * shade + gleam - behind
+                )
+            if spheres.solid:
+                band.nearness[row, column] = nearness
+
+
+@compiled
+def _to_bytes(pixels: Floats, out: NDArray[np.uint8]) -> None:
+    flat, flat_out = pixels.ravel(), out.ravel()
+    for n in range(len(flat)):
+        flat_out[n] = min(max(flat[n], 0), 1) * 255 + 0.5
 
 
 def ruleset_colour(number: int) -> tuple[float, ...]:
@@ -114,15 +194,13 @@ def colours_of(world: World) -> Floats:
 class Picture:
     """A world's cells, and over them those that are declared.
 
-    Attributes:
-        pixels: Red, green and blue from 0 to 1, by row and column.
+    It is drawn in bands, so that a large one takes little memory and Ctrl-C is heard between them.
     """
 
     def __init__(self, world: World, projection: Projection, rows: Rows | None = None) -> None:
         self._projection, self._colours = projection, colours_of(world)
-        self.pixels = np.tile(BACKGROUND, (projection.height, projection.width, 1))
-        self._nearness = np.full(self.pixels.shape[:2], -np.inf)
-        self._solid = np.zeros((*self._nearness.shape, 4), np.int64)
+        self._radius = max(_RADIUS * projection.scale, 0.71)  # at least a pixel
+        self._groups: list[tuple[Rows, _Spheres]] = []
         view, rows = world.view, world.rows() if rows is None else rows
         for batch, opacity in ((rows, 1), (world.declared(), _DECLARED)):
             opacities = self._colours[batch[:, 3], 3] * opacity
@@ -130,44 +208,46 @@ class Picture:
                 opacities = np.where(batch[:, 2] == view.layer, opacities, opacities * _FAINT)
             solid = opacities >= _DECLARED
             for chosen in (solid, ~solid & (opacities > 0)):
-                self._draw(batch[chosen], opacities[chosen], chosen is solid)
+                if len(cells := batch[chosen]):
+                    centres, kinds = projection(cells[:, :3]), cells[:, 3].copy()
+                    spheres = _Spheres(centres, kinds, opacities[chosen], chosen is solid)
+                    self._groups.append((cells, spheres))
 
     def solid_at(self, column: int, row: int) -> Position | None:
         """The solid cell that is seen at a pixel."""
-        if not (0 <= row < len(self._solid) and 0 <= column < len(self._solid[0])):
-            return None
-        x, y, z, kind = self._solid[row, column].tolist()
-        return None if kind == EMPTY else (x, y, z)
-
-    def _draw(self, rows: Rows, opacities: Floats, solid: bool) -> None:
-        if not len(rows):
-            return
-        projection = self._projection
-        centres = projection(rows[:, :3])
-        radius = max(_RADIUS * projection.scale, 0.71)  # at least a pixel
-        seen = _nearest_spheres(centres, radius, projection.width, projection.height)
-        down, across = np.nonzero(seen != NOTHING)
-        shown = seen[down, across]
-        u, v, w = centres[shown].T
-        right, up = (across + 0.5 - u) / radius, (v - down - 0.5) / radius
-        forward = np.sqrt(np.maximum(1 - right**2 - up**2, 0))
-        nearness = w + forward * radius
-
-        lit = np.maximum(_LIGHT @ [right, up, forward], 0)
-        relief = min(radius / 2, 1)  # tiny spheres would only be speckle
-        depth = np.clip(nearness / (projection.stage.radius * projection.scale), -1, 1)
-        shade = (relief * (0.25 + 0.85 * lit) + (1 - relief) * 0.9) * (0.72 + 0.33 * depth)
-        gleam = 0.35 * relief * lit**24
-        colours = self._colours[rows[shown, 3], :3] * shade[:, None] + gleam[:, None]
-
-        in_front = nearness >= self._nearness[down, across]
-        down, across, shown = down[in_front], across[in_front], shown[in_front]
-        behind = self.pixels[down, across]
-        self.pixels[down, across] += opacities[shown, None] * (colours[in_front] - behind)
-        if solid:
-            self._nearness[down, across] = nearness[in_front]
-            self._solid[down, across] = rows[shown]
+        width, found = self._projection.width, None
+        if 0 <= row < self._projection.height and 0 <= column < width:
+            band = _Band.blank(row, 1, width)
+            for cells, spheres in self._groups:
+                n = self._draw(spheres, band)[0, column]
+                if spheres.solid and n != NOTHING:
+                    x, y, z, _ = cells[n].tolist()
+                    found = x, y, z
+        return found
 
     def bytes(self) -> NDArray[np.uint8]:
-        """The pixels, from 0 to 255."""
-        return np.asarray(np.clip(self.pixels, 0, 1) * 255 + 0.5).astype(np.uint8)
+        """Red, green and blue from 0 to 255, by row and column."""
+        return np.concatenate(list(self.bands()))
+
+    def bands(self) -> Iterator[NDArray[np.uint8]]:
+        """The same pixels in bands, from the top down. All but the last have an even height."""
+        width, height = self._projection.width, self._projection.height
+        rows = 2 * max(_PIXELS_A_BAND // (2 * width), 1)
+        for top in range(0, height, rows):
+            band = _Band.blank(top, min(rows, height - top), width)
+            for _, spheres in self._groups:
+                self._draw(spheres, band)
+            pixels = np.empty(band.pixels.shape, np.uint8)
+            _to_bytes(band.pixels, pixels)
+            yield pixels
+
+    def _draw(self, spheres: _Spheres, band: _Band) -> NDArray[np.int64]:
+        """Paint the spheres on a band, and return which of them shows at each pixel."""
+        seen = np.full(band.nearness.shape, NOTHING, np.int64)
+        stage_radius = self._projection.stage.radius * self._projection.scale
+        ctrl_c.calculate(
+            lambda: _find_nearest(spheres.centres, self._radius, band.top, seen), len(spheres.kinds)
+        )
+        with ctrl_c.held():
+            _paint(band, spheres, seen, self._colours, self._radius, stage_radius)
+        return seen

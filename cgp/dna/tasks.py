@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cgp.dna import ctrl_c
 from cgp.dna.lattice import OFFSETS, PORTS, Position, Rows, neighbours
 from cgp.dna.transition import EMPTY, Tables, next_kind
 from cgp.network.network import Network, open_network
@@ -47,9 +48,10 @@ class TaskRunner:
         self.held: HeldOpen[Network] | None = None
 
     def load(self, cells: Rows, tables: Tables) -> None:
-        self.close()
-        self._places: dict[Position, Place] = {}
-        self.advance(1, cells, tables, len(cells))
+        with ctrl_c.held():
+            self.close()
+            self._places: dict[Position, Place] = {}
+            self.advance(1, cells, tables, len(cells))
 
     def advance(self, steps: int, declared: Rows, tables: Tables, most: int) -> tuple[int, int]:
         edits = {(x, y, z): Place(self.kind_at((x, y, z)), k) for x, y, z, k in declared.tolist()}
@@ -63,14 +65,16 @@ class TaskRunner:
             await network.step()
             return await network.snapshot()
 
-        self.held = self.held or HeldOpen(
-            open_network(procedure_of(tables), WIRING, self._places, **self._settings)
-        )
         try:
-            self._places = self.held.call(tick)
+            with ctrl_c.allowed():
+                self.held = self.held or HeldOpen(
+                    open_network(procedure_of(tables), WIRING, self._places, **self._settings)
+                )
+                places = self.held.call(tick)
         except BaseException:
             self.close()  # the next step starts a new network from the last whole one
             raise
+        self._places = places
         self.census = np.bincount(self.cells()[:, 3], minlength=len(tables.type_of))
         return 1, made
 

@@ -1,55 +1,34 @@
 """Real Tcl, confined: a safe interpreter whose only ways out are the functions that it is given.
 
-Tcl must be made, used and deleted on one thread, so each sandbox has its own. That also leaves
-the caller's thread free to hear Ctrl-C.
+Tcl aborts its process when memory runs out, and some of its commands cannot be interrupted. So it
+runs in a helper process, `tcl_process.py`, while the world and the commands stay in this one.
+A script that is told to stop does so at its next check, and keeps its procs and variables. One that
+does not is killed, and the next script starts in a new interpreter.
 """
 
 import re
-import threading
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
 from pathlib import Path
-from typing import Any
+from time import monotonic
+from weakref import finalize
 
-from cgp.support.errors import CGPError, ScriptError
+from cgp.dna import ctrl_c
+from cgp.support.channel import HEARTBEAT, Message
+from cgp.support.errors import CGPError, LimitError, ScriptError
 from cgp.support.files import read_text
+from cgp.support.processes import HelperProcess
+
+MAX_MEMORY = 1 << 30
 
 _DEEPEST = 50
-
-_PARENT = """
-interp create -safe child
-interp hide child interp
-interp alias child clock {}  ;# the usual one loads locales and time zones here, in the parent
-
-# A Python exception would arrive with no message, so Python returns a code and a value.
-proc call {args} {
-    lassign [python {*}$args] code value
-    return -code $code $value
-}
-proc only {command allowed args} {
-    if {[lindex $args 0] ni $allowed} {
-        error "A script has only these forms of '$command': [join $allowed {, }]."
-    }
-    $command {*}$args
-}
-interp alias child clock {} only clock {seconds milliseconds microseconds clicks}
-interp alias child file {} only file {dirname extension join rootname split tail}
-
-# A script that is past its time limit cannot catch that, so not renewing the limit stops it.
-proc renew {} {
-    set due [expr {[clock milliseconds] + 50}]
-    interp limit child time -seconds [expr {$due / 1000}] -milliseconds [expr {$due % 1000}]
-}
-interp limit child time -command {if {![stopping]} renew}
-proc attempt {args} {
-    if {![stopping]} renew
-    set code [catch $args value options]
-    if {$code in {3 4}} {
-        return [list 1 {'break' or 'continue' is outside a loop} {}]
-    }
-    list [expr {$code == 1}] $value [expr {$code == 1 ? [dict get $options -errorinfo] : ""}]
-}
-"""
+_SECONDS_TO_STOP = 0.3
+_PROGRAM = Path(__file__).with_name("tcl_process.py")
+# How Tcl, when it aborts or fails, and Python say that memory has run out.
+_OUT_OF_MEMORY = re.compile(
+    r"unable to (re)?alloc|alloc: could not|(out of|not enough|insufficient) memory|MemoryError"
+    r"|max(imum)? (size|length) (for|of) a Tcl|list creation failed"
+)
 
 
 class Stopped(CGPError):
@@ -57,43 +36,53 @@ class Stopped(CGPError):
 
 
 class Sandbox:
-    """`commands` take strings, and return strings, numbers or tuples of them."""
+    """Runs Tcl for one thread at a time. Close it to end its process.
 
-    def __init__(self, commands: Mapping[str, Callable[..., Any]]) -> None:
-        self.files: list[Path] = []  # those being sourced, the innermost last
+    Args:
+        commands: The script's ways out. Each takes strings, and returns None, a string, a number,
+            or a tuple of those.
+        room_after: Given the words of a command that has succeeded: how many declarations of
+            that type and ruleset are now sure to succeed, or 0 if it was not a declaration.
+
+    Attributes:
+        files: Those that are being sourced, the innermost last.
+    """
+
+    def __init__(
+        self,
+        commands: Mapping[str, Callable[..., object]],
+        room_after: Callable[[Sequence[str]], int] = lambda _: 0,
+    ) -> None:
+        self._room_after = room_after
+        self.files: list[Path] = []
         self._commands = commands
-        self._worker = ThreadPoolExecutor(1, "cgp-tcl")
-        self._own = threading.local()  # so that no other thread ever frees the interpreter
-        self._stopping = False
-        self._failure: Exception | None = None
+        self._process: HelperProcess | None = None
+        self._running = self._stopping = False
+        self._failure: BaseException | None = None  # the latest that a command raised
+        self._fatal: BaseException | None = None  # one that the script may not catch
 
     def run(self, job: Callable[[], str]) -> str:
-        """Do a job on Tcl's thread. Ctrl-C stops it, and is raised once it has stopped."""
-        self._stopping = False
-        future = self._worker.submit(job)
+        """Do a job that calls `evaluate` or `source`. Ctrl-C is raised once it has stopped."""
+        self._running, self._stopping, self._failure, self._fatal = True, False, None, None
         try:
-            return future.result()
-        except KeyboardInterrupt:
-            self.stop()
-            wait([future])
-            raise
+            return job()
+        finally:
+            self._running = False
 
     def stop(self) -> None:
         """Make the running script raise Stopped. Any thread may call this."""
         self._stopping = True
 
     def check(self) -> None:
-        """For long commands to call now and then."""
-        if self._stopping:
+        """Raise Stopped if the script was told to stop. Long commands call this now and then."""
+        if self._is_stopping():
             raise Stopped("The script was stopped.")
 
     def close(self) -> None:
-        """Stop the script, and end the thread."""
+        """Stop the script, if another thread is running one, and end Tcl's process."""
         self.stop()
-        self._worker.submit(self._delete).result()
-        self._worker.shutdown()
-
-    # The rest is for Tcl's thread.
+        if self._process and not self._running:
+            self._end_process()
 
     def evaluate(self, script: str) -> str:
         """Run some commands, and return the last one's value."""
@@ -110,70 +99,114 @@ class Sandbox:
         finally:
             self.files.pop()
 
-    def split(self, text: str) -> tuple[str, ...]:
-        """The items of a Tcl list."""
-        import tkinter
-
-        try:
-            return tuple(self._tcl.splitlist(text))
-        except tkinter.TclError as error:
-            raise CGPError(f"A list is malformed: {error}.") from None
-
-    @property
-    def _tcl(self) -> Any:
-        if not hasattr(self._own, "tcl"):
-            tcl = _new_interpreter()
-            tcl.createcommand("python", self._dispatch)
-            tcl.createcommand("stopping", lambda: self._stopping)
-            tcl.eval(_PARENT)
-            for name in self._commands:
-                tcl.call("interp", "alias", "child", name, "", "call", name)
-            self._own.tcl = tcl
-        return self._own.tcl
-
-    def _delete(self) -> None:
-        if tcl := vars(self._own).pop("tcl", None):
-            tcl.eval("interp delete child; rename python {}; rename stopping {}")
-
-    def _dispatch(self, name: str, *words: str) -> tuple[str, Any]:
-        try:
-            self.check()
-            value = self._commands[name](*words)
-        except Exception as error:
-            self._failure = error.with_traceback(None) if isinstance(error, CGPError) else error
-            return "error", str(error)
-        return "ok", "" if value is None else value
+    def _is_stopping(self) -> bool:
+        return self._stopping or bool(self._fatal) or ctrl_c.is_waiting()
 
     def _attempt(self, path: Path | None, *words: str) -> str:
-        failed, value, trace = self.split(self._tcl.call("attempt", *words))
+        with ctrl_c.held():  # Ctrl-C within a message would put the two ends out of step
+            answer = self._converse(words)
+        if self._fatal:
+            raise self._fatal
         self.check()
+        failed, value, trace = answer
         if failed == "0":
-            return value
+            return str(value)
         # A command's own exception keeps its class, unless the script caught it and raised another.
         failure = self._failure if str(self._failure) == value else None
         if failure and not isinstance(failure, CGPError):
             raise failure
+        if not failure and _OUT_OF_MEMORY.search(value):
+            failure = LimitError(value := f"{_too_much_memory()} Tcl says: {value}")
         failure = failure or ScriptError(value)
         if path and not hasattr(failure, "file"):
             failure = type(failure)(f"{path.name}{_line_in(trace, path)}: {value}")
             vars(failure)["file"] = path
         raise failure
 
+    def _converse(self, words: tuple[str, ...]) -> Message:
+        """Have Tcl attempt some words, and serve its calls until it is done.
 
-def _new_interpreter() -> Any:
-    try:
-        import _tkinter
-        import tkinter
-    except ImportError:
-        raise CGPError(
-            "Scripts need Tcl, which this Python lacks. Install it with 'apt install python3-tk',"
-            " 'dnf install python3-tkinter' or 'brew install python-tk'. Python from python.org,"
-            " conda or uv has it. The Python API, cgp.dna.World, works without it."
-        ) from None
-    try:  # as tkinter.Tcl(), which would also run the user's ~/.Tk.py; values come as strings
-        return _tkinter.create(None, "cgp", "Tk", False, False, False)
-    except tkinter.TclError as error:
-        raise CGPError(f"Tcl cannot start. Is its library installed? {error}") from None
+        If its process ends first, the answer is empty and `_fatal` says why.
+        """
+        process, give_up_at = self._process or self._start_process(), inf
+        try:
+            process.send("attempt", *words)
+            while (message := process.receive())[0] != "done":
+                if message[0] == "call":
+                    reply = self._call(*message[1:])
+                    if process is not self._process:  # it ended within a nested script
+                        return ()
+                    process.send("return", *reply)
+                elif message[0] == "tell":
+                    self._commands[message[1]](*message[2:])
+                elif message != HEARTBEAT:
+                    process.send("return", "ok", self._is_stopping(), 0)
+                if self._is_stopping():
+                    give_up_at = min(give_up_at, monotonic() + _SECONDS_TO_STOP)
+                    if monotonic() > give_up_at:
+                        raise Stopped("The script was stopped. Tcl's procs and variables are gone.")
+            return message[1:]
+        except (EOFError, OSError):
+            self._fatal = self._fatal or _crash(process.last_words())
+        except BaseException as error:
+            self._fatal = self._fatal or error
+        self._end_process()
+        return ()
+
+    def _call(self, name: str, *words: str) -> tuple[str, object, int]:
+        """Carry out a command, and return Tcl's code and value for it, and the room after it."""
+        try:
+            with ctrl_c.allowed():
+                self.check()
+                value = self._commands[name](*words)
+                return "ok", _as_strings(value), self._room_after((name, *words))
+        except Exception as error:
+            self._failure = error.with_traceback(None) if isinstance(error, CGPError) else error
+            return "error", str(error), 0
+        except KeyboardInterrupt as interrupt:
+            self._fatal = interrupt
+            return "error", "Ctrl-C", 0
+
+    def _start_process(self) -> HelperProcess:
+        try:
+            import _tkinter  # noqa: F401
+        except ImportError:
+            raise CGPError(
+                "Scripts need Tcl, which this Python lacks. Install it with 'apt install"
+                " python3-tk', 'dnf install python3-tkinter' or 'brew install python-tk'. Python"
+                " from python.org, conda or uv has it. The Python API and saved worlds work"
+                " without it."
+            ) from None
+        self._process = HelperProcess(_PROGRAM, str(MAX_MEMORY), *self._commands)
+        self._kill = finalize(self, self._process.close)  # also if nobody closes the sandbox
+        return self._process
+
+    def _end_process(self) -> None:
+        self._kill()
+        self._process = None
+
+
+def _as_strings(value: object) -> object:
+    """A command's value as Tcl takes it: a string, or for a list a tuple."""
+    if isinstance(value, tuple):
+        return tuple(map(_as_strings, value))
+    return "" if value is None else str(value)
+
+
+def _too_much_memory() -> str:
+    return f"The script needs more than {MAX_MEMORY >> 20:,} MB of memory, which is the limit."
+
+
+def _crash(last_words: str) -> CGPError:
+    """Why Tcl's process ended. It counts as a limit, so that a command still saves the world."""
+    if "init.tcl" in last_words or "installed properly" in last_words:
+        return CGPError(f"Tcl cannot start. Is its library installed? {last_words}")
+    cause = (
+        _too_much_memory()
+        if _OUT_OF_MEMORY.search(last_words)
+        else f"The script crashed Tcl ({last_words}). Is a value too large, or nested too deeply?"
+    )
+    return LimitError(f"{cause} The world is kept, but Tcl's procs and variables are gone.")
 
 
 def _line_in(trace: str, path: Path) -> str:

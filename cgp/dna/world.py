@@ -8,13 +8,14 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cgp.dna import ctrl_c
 from cgp.dna.lattice import Position, Rows, checked, latest, rows_of
 from cgp.dna.rulebook import Cell, Rulebook
 from cgp.dna.rules import SPACE
 from cgp.dna.transition import EMPTY, Tables
 from cgp.dna.viewpoint import Viewpoint
 from cgp.network.settings import Settings
-from cgp.support.errors import LimitError, one_of, whole_number
+from cgp.support.errors import LimitError, check_callable, one_of, whole_number
 from cgp.support.options import check_options, options_of
 
 RUNNERS = ("events", "tasks")
@@ -72,7 +73,7 @@ class World:
     def __init__(
         self, runner: str = "events", max_cells: int | None = None, **settings: Any
     ) -> None:
-        self.runner, self._settings = runner, settings
+        self._runner_name, self._settings = runner, settings
         self._engine = _runner_named(runner, settings)
         limit = self._engine.default_limit if max_cells is None else max_cells
         self.max_cells = min(whole_number(limit, "The most cells", 1), _MOST_STEPS_AT_ONCE)
@@ -89,6 +90,11 @@ class World:
     def __repr__(self) -> str:
         return f"<DNA world: {self.population:,} cells at generation {self.generation:,}>"
 
+    @property
+    def runner(self) -> str:
+        """The runner's name. For the other, make a new world and `restore` this one into it."""
+        return self._runner_name
+
     def close(self) -> None:
         """End its tasks, if it has any. It can still be read."""
         self._engine.close()
@@ -101,6 +107,7 @@ class World:
         self.generation = self.changes = 0
         self._declared = array("q")
         self._unloaded = [_NO_ROWS]  # if there are any, these rows replace the runner's
+        self._unloaded_rows = 0
         self._loaded_with: Tables | None = None
         self._planned: dict[Position, int] | None = None
 
@@ -112,10 +119,13 @@ class World:
 
     def restore(self, other: "World") -> None:
         """Take on the cells, rules, generation and view of another world."""
-        self.clear()
-        self.book, self.view = deepcopy(other.book), deepcopy(other.view)
-        self._unloaded, self._declared = [other.rows()], other._declared[:]
-        self.generation, self.changes = other.generation, other.changes
+        book, view, rows = deepcopy(other.book), deepcopy(other.view), other._rows()
+        declared, counts = other._declared[:], (other.generation, other.changes)
+        with ctrl_c.held():
+            self.clear()
+            self.book, self.view, self._declared = book, view, declared
+            self._unloaded, self._unloaded_rows = [rows], len(rows)
+            self.generation, self.changes = counts
 
     # Edits.
 
@@ -139,16 +149,27 @@ class World:
     def put(self, positions: Any, type: str, ruleset: str = "") -> None:
         """Change these places now, without a step. Every cell is then rechecked."""
         rows = rows_of(positions, self.book.kind(type, ruleset))
-        batches = [*(self._unloaded or [self._engine.cells()]), rows]
-        if sum(map(len, batches)) > self.max_cells:
-            batches = [_cells_of(batches)]
-            self._check_room(len(batches[0]))
-        self._unloaded, self._planned, self._edits = batches, None, self._edits + 1
+        if not self._unloaded:
+            cells = self._engine.cells()
+            self._unloaded, self._unloaded_rows = [cells], len(cells)
+        self._planned, self._edits = None, self._edits + 1
+        if self._unloaded_rows + len(rows) > self.max_cells:  # unless some replace others
+            cells = _cells_of([*self._unloaded, rows])
+            self._check_room(len(cells))
+            self._unloaded, self._unloaded_rows = [cells], len(cells)
+        else:
+            self._unloaded_rows += len(rows)
+            self._unloaded.append(rows)
 
     @property
     def edits(self) -> tuple[int, int]:
         """Differs after any edit to the cells or the book, but not after a step."""
         return self._edits, self.book.edits
+
+    @property
+    def room_to_declare(self) -> int:
+        """How many more changes may be declared before the next step."""
+        return self.max_cells - len(self._declared) // 4
 
     def _check_room(self, cells: int) -> None:
         if cells > self.max_cells:
@@ -159,15 +180,26 @@ class World:
         """The runner, once it has caught up with the edits."""
         tables = self.book.tables
         if self._unloaded or tables is not self._loaded_with:
-            self._unloaded = [self.rows()]
-            self._engine.load(self._unloaded[0], tables)
+            cells = self._rows()  # kept until the load is done, in case Ctrl-C cuts it short
+            self._unloaded, self._unloaded_rows = [cells], len(cells)
+            self._engine.load(cells, tables)
             self._unloaded, self._loaded_with, self._planned = [], tables, None
         return self._engine
 
     # Steps.
 
     def step(self, steps: int = 1, progress: Callable[[int], object] | None = None) -> None:
-        """Apply the pending changes and work out the next ones, so many times."""
+        """Apply the pending changes and work out the next ones, so many times.
+
+        Ctrl-C leaves the world at a whole generation, from which it can go on.
+
+        Args:
+            progress: Called now and then with the number of steps done.
+
+        Raises:
+            LimitError: The next step would pass `max_cells`.
+        """
+        check_callable(progress, "progress")
         wanted, done = whole_number(steps, "The number of steps", 0), 0
         while done < wanted:
             done += self.advance(wanted - done)
@@ -175,11 +207,18 @@ class World:
                 progress(done)
 
     def advance(self, steps: int) -> int:
-        """One slice of `step`, a few hundredths of a second; returns the steps completed."""
-        runner, done, made = self._runner, steps, 0
-        if steps and not self.settled:
+        """Take one slice of `step`, a few hundredths of a second, and return the steps done.
+
+        That is at least one, unless `steps` is 0. It raises what `step` does.
+        """
+        steps = whole_number(steps, "The number of steps", 0)
+        if not steps or self.settled:
+            self.generation += steps
+            return steps
+        runner, declared, tables = self._runner, self._declared_rows(), self.book.tables
+        with ctrl_c.held():
             done, made = runner.advance(
-                min(steps, _MOST_STEPS_AT_ONCE), self.declared(), self.book.tables, self.max_cells
+                min(steps, _MOST_STEPS_AT_ONCE), declared, tables, self.max_cells
             )
             if not done:
                 raise LimitError(
@@ -188,7 +227,7 @@ class World:
                     " still be saved; --max-cells raises the limit."
                 )
             self._declared, self._planned = array("q"), None
-        self.generation, self.changes = self.generation + done, self.changes + made
+            self.generation, self.changes = self.generation + done, self.changes + made
         return done
 
     # Reading.
@@ -250,15 +289,21 @@ class World:
         return self._named(self.pending_rows())
 
     def rows(self) -> Rows:
-        """The cells as an array, in no order: x, y, z, and an index into `book.kinds`."""
-        return _cells_of(self._unloaded) if self._unloaded else self._engine.cells()
+        """The cells as a read-only array, in no order: x, y, z, and an index into `book.kinds`."""
+        return _read_only(self._rows())
 
     def pending_rows(self) -> Rows:
-        """The pending changes, in the same form."""
-        return latest(self._runner.pending(), self.declared())
+        """The changes that the next step will make, as a read-only array like `rows`."""
+        return _read_only(latest(self._runner.pending(), self.declared()))
 
     def declared(self) -> Rows:
-        """Those of them that were declared, rather than called for by the rules."""
+        """The pending changes that were declared, as a read-only array like `rows`."""
+        return _read_only(self._declared_rows())
+
+    def _rows(self) -> Rows:
+        return _cells_of(self._unloaded) if self._unloaded else self._engine.cells()
+
+    def _declared_rows(self) -> Rows:
         return (
             latest(np.frombuffer(self._declared, np.int64).reshape(-1, 4))
             if self._declared
@@ -267,6 +312,12 @@ class World:
 
     def _named(self, rows: Rows) -> dict[Position, Cell]:
         return {(x, y, z): self.book.kinds[kind] for x, y, z, kind in rows.tolist()}
+
+
+def _read_only(rows: Rows) -> Rows:
+    view = rows.view()
+    view.flags.writeable = False
+    return view
 
 
 def _cells_of(batches: list[Rows]) -> Rows:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -154,22 +155,11 @@ class Rounder(Cell):
 
 
 @define
-class Shifter(Cell):
+class Sorter(Cell):
     value: int = 3
 
     def update(self, lab):
-        self.value = (self.value >> 1) + (self.value >> (61 + self.value))
-
-
-@define
-class Helped(Cell):
-    value: int = 3
-
-    def double(self):
-        return 2 * self.value
-
-    def update(self, lab):
-        self.value = self.double()
+        self.value = sorted([self.value, 1, 7])[1]
 
 
 @pytest.mark.parametrize(
@@ -177,15 +167,14 @@ class Helped(Cell):
     [
         (Hasher, 3 * 6364136223846793005 % 1000003, "past 64 bits"),
         (Rounder, int(3 * 1e30) % 7, "past 64 bits"),
-        (Shifter, 1, "past 64 bits"),
-        (Helped, 6, "calls another method, double"),
+        (Sorter, 3, "sorted.* is not compiled"),
     ],
 )
 def test_what_cannot_be_compiled_still_runs_and_says_why(cell_class, expected, reason, capsys):
     with Grid(model_of(cell_class)) as grid:
         grid.step()
         assert (grid.runner, grid.cell(0, 0).value) == ("tasks", expected)
-    assert reason in capsys.readouterr().err
+    assert re.search(reason, capsys.readouterr().err)
     with pytest.raises(cgp.CGPError, match=reason):
         Grid(model_of(cell_class), runner="compiled").step()
 

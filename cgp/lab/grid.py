@@ -1,7 +1,7 @@
 """`Grid`: a model's cells, and its clock."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from random import Random
 from time import perf_counter
@@ -11,14 +11,17 @@ import attrs
 import numpy as np
 
 from cgp.lab import storage
-from cgp.lab.model import Cell, Model, NotCompilable, Rows
-from cgp.lab.parameters import changed
-from cgp.lab.schema import Phase, offsets_of, schema_of
+from cgp.lab.model import Cell, Inexact, Model, NotCompilable, Rows
+from cgp.lab.parameters import RESERVED, changed
+from cgp.lab.schema import Phase, check_no_result, offsets_of, schema_of
 from cgp.lab.tasks import TaskRunner, blame
-from cgp.support.errors import CGPError, check_type, one_of, whole_number
+from cgp.network.settings import Settings
+from cgp.support.errors import CGPError, LimitError, check_type, one_of, whole_number
 from cgp.support.files import PathLike
 from cgp.support.hashing import fingerprint, mix
+from cgp.support.options import check_options, options_of
 from cgp.support.pacing import SLICE_SECONDS
+from cgp.support.text import printable
 
 RUNNERS = ("auto", "compiled", "tasks")
 
@@ -31,13 +34,37 @@ def _users_code(where: str) -> Iterator[None]:
         raise blame(error, where) from None
 
 
+def _read_only(cells: Rows) -> Rows:
+    view = cells.view(np.recarray)
+    view.flags.writeable = False
+    return view
+
+
+def _numbers_in(named: object, method: str) -> dict[str, Any]:
+    """What `measure` or `share` has returned, with numpy's numbers made Python's."""
+    if not (isinstance(named, Mapping) and all(isinstance(name, str) for name in named)):
+        raise TypeError(
+            f"`{method}` returns a dict of names and numbers, not {type(named).__name__}"
+        )
+    return {name: np.asarray(value).item() for name, value in named.items()}
+
+
 class Grid:
     """A populated model. Use it in a `with` block, or `close` it, to end any tasks.
+
+    An error or Ctrl-C leaves the grid at a whole cycle, or as it was before an edit. A copy or a
+    pickle goes on as the grid would, but has no subscribers.
 
     Args:
         runner: "tasks"; "compiled"; or "auto", which is compiled unless the model cannot be, and
             then says why on standard error and in `why_not_compiled`.
-        settings: For the task runner's network, such as `chaos` or `order`.
+        cells: Cells to start from, such as another grid's, in place of the factory's.
+        settings: For the task runner's network, such as `chaos` or `order`. With any, "auto" means
+            tasks.
+
+    Raises:
+        ModelError: The model's own code has failed.
+        CGPError: An argument is wrong, or the runner is "compiled" and the model cannot be.
     """
 
     def __init__(
@@ -50,19 +77,40 @@ class Grid:
         **settings: Any,
     ) -> None:
         one_of(runner, RUNNERS, "runner")
-        self.model, self.seed, self.time = changed(model, {}), whole_number(seed, "The seed", 0), 0
+        check_options(settings, options_of(Settings), "A grid")
+        Settings(**settings)
+        if settings and runner == "compiled":
+            raise CGPError(
+                f"The compiled runner has no network, so it cannot honour {', '.join(settings)}."
+                " Use runner='tasks'."
+            )
+        self._model, self.seed, self.time = changed(model, {}), whole_number(seed, "The seed", 0), 0
         self.why_not_compiled: str | None = None
-        self._schema = schema_of(model.cell_classes)
-        self._wanted, self._settings = runner, settings
+        self._wanted, self._settings = "tasks" if settings else runner, settings
+        self._cells: Rows = None
+        self._start_afresh()
+        offsets_of(self.model)
+        if cells is None:
+            self.populate(self.seed)
+        else:
+            self.restore(0, cells)
+
+    def _start_afresh(self) -> None:
+        """Set up all that a copy or a pickle leaves behind."""
+        self._schema = schema_of(tuple(self.model.cell_classes))
         self._runner: Any = None
         self._subscribers: list[Callable[[Phase], object]] = []
         self._cycles_a_slice = 1
         self._backup = np.zeros((0, 0), np.uint8)
-        offsets_of(model)
-        if cells is None:
-            self.populate(seed)
-        else:
-            self._cells = cells
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = ("_model", "seed", "time", "why_not_compiled", "_wanted", "_settings", "_cells")
+        return {name: vars(self)[name] for name in kept}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start_afresh()
+        self.restore(self.time, self._cells)
 
     def __enter__(self) -> Self:
         return self
@@ -72,26 +120,29 @@ class Grid:
 
     def close(self) -> None:
         """End the runner's tasks. A later step starts new ones."""
-        if self._runner:
-            self._runner.close()
-            self._runner = None
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()
+
+    @property
+    def model(self) -> Model:
+        """The model, with its parameters. `set` changes them."""
+        return self._model
 
     @property
     def runner(self) -> str:
-        """ "compiled" or "tasks"."""
+        """Which runner the next step will use: "compiled" or "tasks"."""
         return "tasks" if self._wanted == "tasks" or self.why_not_compiled else "compiled"
 
     @property
     def cells(self) -> Rows:
-        """A copy of the cells: `grid.cells.alive[y, x]`."""
-        return self._copy().view(np.recarray)
+        """A read-only copy of the cells: `grid.cells.alive[y, x]`. `put` changes a cell."""
+        return _read_only(self._copy())
 
     @property
     def view(self) -> Rows:
-        """The same without copying. It is read-only, and stepping changes it."""
-        view = self._cells.view(np.recarray)
-        view.flags.writeable = False
-        return view
+        """The cells, read-only and not copied, so good only until the next step or edit."""
+        return _read_only(self._cells)
 
     def cell(self, x: int, y: int) -> Cell:
         """A copy of one cell, as an instance of its class."""
@@ -99,12 +150,10 @@ class Grid:
         return self._schema.cell_of(self._schema.row._make(row))
 
     def measures(self) -> dict[str, float]:
-        """The model's measures now."""
+        """The model's measures now. One that it gives as None is left out, as not taken."""
         with _users_code("in `measure`"):
-            return {
-                name: np.asarray(value).item()
-                for name, value in self.model.measure(self.view).items()
-            }
+            measures = _numbers_in(self.model.measure(self.view), "measure")
+        return {name: value for name, value in measures.items() if value is not None}
 
     def subscribe(
         self, listener: Callable[..., object], place: tuple[int, int] | None = None
@@ -121,13 +170,25 @@ class Grid:
 
     # Edits. Each ends by observing, so that what is shown is current.
 
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Undo the block if it fails or is interrupted. It must not write into the old table."""
+        before = self._model, self.seed, self.time, self._cells
+        try:
+            yield
+        except BaseException:
+            self._model, self.seed, self.time, self._cells = before
+            self.close()
+            raise
+
     def populate(self, seed: int | None = None) -> None:
         """Start again with new cells from the factory: by default, with the next seed."""
-        seed = self.seed + 1 if seed is None else seed
+        seed = whole_number(self.seed + 1 if seed is None else seed, "The seed", 0)
         with _users_code("in making its cells"):
             cells = self._table(self.model.make_cells(Random(seed)))
-        self._cells, self.seed, self.time = cells, seed, 0
-        self._look()
+        with self._all_or_nothing():
+            self._cells, self.seed, self.time = cells, seed, 0
+            self._look()
 
     def clear(self) -> None:
         """Put every cell in its class's default state, and the clock back to 0."""
@@ -136,20 +197,23 @@ class Grid:
                 [self._schema.values_of(each()) for each in self._schema.classes],
                 self._schema.dtype,
             )
-        self._cells, self.time = defaults[self._cells["kind"]], 0
-        self._look()
+        with self._all_or_nothing():
+            self._cells, self.time = defaults[self._cells["kind"]], 0
+            self._look()
 
     def put(self, x: int, y: int, cell: Cell) -> None:
         """Replace one cell."""
-        with _users_code(f"in setting the cell ({x}, {y})"):
-            self._cells[y % self.model.height, x % self.model.width] = self._schema.values_of(cell)
-        self._look()
+        with self._all_or_nothing():
+            self._cells = self._copy()
+            with _users_code(f"in setting the cell ({x}, {y})"):
+                self._cells[y % self.model.height, x % self.model.width] = self._schema.row_of(cell)
+            self._look()
 
     def click(self, x: int, y: int) -> None:
         """Advance one cell to its next state."""
         cell = self.cell(x, y)
         with _users_code(f"in `click` of the cell ({x}, {y})"):
-            cell.click()
+            check_no_result(cell.click(), "click")  # type: ignore[func-returns-value]
         self.put(x, y, cell)
 
     def set(self, **parameters: Any) -> None:
@@ -157,15 +221,21 @@ class Grid:
         model = changed(self.model, parameters)
         offsets_of(model)
         self.close()
-        self.model = model
-        if self._cells.shape != (model.height, model.width):
-            self.populate(self.seed)
-        else:
-            self._look()
+        with self._all_or_nothing():
+            self._model = model
+            if self._cells.shape != (model.height, model.width):
+                self.populate(self.seed)
+            else:
+                self._look()
 
     def restore(self, time: int, cells: Rows) -> None:
-        """Go back to a time, given `cells` as they were then."""
-        self._cells, self.time = np.array(cells, self._schema.dtype), time
+        """Go back to a time, given `cells` as they were then. Raises `CGPError` if they are not
+        cells of this model, in this size."""
+        try:
+            table = self._schema.table_of(cells, self.model)
+        except (ValueError, TypeError, LookupError) as error:
+            raise CGPError(f"Those are not the cells of this grid: {error}.") from None
+        self._cells, self.time = table, whole_number(time, "The time", 0)
 
     def _table(self, cells: Iterable[Cell]) -> Rows:
         table = np.fromiter(map(self._schema.values_of, cells), self._schema.dtype)
@@ -198,33 +268,35 @@ class Grid:
 
     def advance(self, cycles: int) -> int:
         """Run for a short slice of time, and return how many of the cycles were completed."""
+        cycles = whole_number(cycles, "The number of cycles", 0)
+        if not cycles:
+            return 0
         phases, values = self._schema.phases(self.model), self._values()
         shares = type(self.model).share is not Model.share
         if self.runner == "compiled" and not (self._subscribers or shares):
-            cycles = min(cycles, self._cycles_a_slice)
-            if self._run_at_once(phases, cycles, values):
-                return cycles
-            if cycles > 1:  # close in on the cycle that fails; then the slow way says where
-                self._cycles_a_slice = 1
-                return 0
-        self._run(phases, 0, values)
-        self.time += 1
+            # After a failure, one cycle at a time closes in on it. Then the slow way says where.
+            for count in dict.fromkeys([min(cycles, self._cycles_a_slice), 1]):
+                if self._run_at_once(phases, count, values):
+                    return count
+        with self._all_or_nothing():
+            self._run(phases, 0, values)
+            self.time += 1
         return 1
 
     def _run_at_once(self, phases: list[Phase], cycles: int, values: dict[str, Any]) -> bool:
         """Whole cycles in compiled code. If that fails, the cells are as they were."""
-        began, octets = perf_counter(), self._cells.view(np.uint8)
+        began, time, octets = perf_counter(), self.time, self._cells.view(np.uint8)
         if self._backup.shape != octets.shape:
             self._backup = np.empty_like(octets)
         self._backup[:] = octets
         try:
             self._started().run(phases, 0, cycles, self._cells, values)
+            self.time += cycles
         except BaseException as error:
-            octets[:] = self._backup
-            if not isinstance(error, Exception):
-                raise
-            return False
-        self.time += cycles
+            octets[:], self.time = self._backup, time
+            if isinstance(error, NotCompilable | Inexact):
+                return False
+            raise
         self._cycles_a_slice = int(min(SLICE_SECONDS / (perf_counter() - began), 8) * cycles) + 1
         return True
 
@@ -238,53 +310,53 @@ class Grid:
 
     def _values(self) -> dict[str, Any]:
         with _users_code("in `share`"):
-            shared = {
-                name: np.asarray(value).item()
-                for name, value in self.model.share(self.view).items()
-            }
+            shared = _numbers_in(self.model.share(self.view), "share")
+            for name in shared.keys() & {*RESERVED, *attrs.fields_dict(Model)}:
+                raise ValueError(
+                    f"a shared value cannot be called '{name}', as lab.{name} is taken"
+                )
         parameters = attrs.asdict(self.model, recurse=False)
         # Always the same names, since another set of them would be compiled for anew.
         own = {"time": self.time, "seed_": fingerprint(self.seed), "key_": 0, "position_": 0}
         return parameters | shared | own
 
     def _run(self, phases: list[Phase], first: int, values: dict[str, Any]) -> None:
-        """Phase by phase. If one fails, the cells are as they were before them all."""
-        before = self._cells
-        try:
-            for position, phase in enumerate(phases, first):
-                key = mix(mix(values["seed_"], self.time), position)
-                self._cells = self._run_phase(phase, values | {"key_": key, "position_": position})
-                for notify in list(self._subscribers):
-                    notify(phase)
-        except BaseException:
-            self._cells = before
-            self.close()
-            raise
+        """Phase by phase, each into a new table."""
+        for position, phase in enumerate(phases, first):
+            key = mix(mix(values["seed_"], self.time), position)
+            self._cells = self._run_phase(phase, values | {"key_": key, "position_": position})
+            for notify in list(self._subscribers):
+                notify(phase)
 
     def _run_phase(self, phase: Phase, values: dict[str, Any]) -> Rows:
         cells = self._copy()
         try:
             self._started().run_phase(phase, cells, values)
-        except Exception as error:
-            if self.runner == "tasks":
-                raise
-            self.close()
-            not_compilable = isinstance(error, NotCompilable)
-            self.why_not_compiled = (
-                str(error)
-                if not_compilable
-                else f"at time {self.time}, the compiled code raised {error!r}"
-            )
-            cells = self._run_phase(
-                phase, values
-            )  # which raises the model's own error, if it has one
-            if self._wanted == "compiled":
-                reason, self.why_not_compiled = self.why_not_compiled, None
-                raise CGPError(f"The model cannot run compiled: {reason}.") from None
-            print(
-                f"cgp: The model runs as tasks, not compiled: {self.why_not_compiled}.",
-                file=sys.stderr,
-            )
+            return cells
+        except NotCompilable as error:
+            reason = str(error)
+            self._check_tasks_will_do(reason)
+        except Inexact as error:
+            reason = f"at time {self.time}, {error}"
+        return self._hand_to_tasks(phase, values, reason)
+
+    def _check_tasks_will_do(self, reason: str) -> None:
+        if self._wanted == "compiled":
+            raise CGPError(f"The model cannot run compiled: {reason}.") from None
+
+    def _hand_to_tasks(self, phase: Phase, values: dict[str, Any], reason: str) -> Rows:
+        """Go on as tasks. If the model has a mistake, they raise it with Python's own traceback."""
+        self.close()
+        try:
+            self.why_not_compiled = reason
+            cells = self._run_phase(phase, values)
+            self._check_tasks_will_do(reason)
+        except BaseException as error:
+            self.why_not_compiled = None
+            if isinstance(error, LimitError):
+                raise LimitError(f"The model cannot run compiled: {reason}. {error}") from None
+            raise
+        print(printable(f"cgp: The model runs as tasks, not compiled: {reason}."), file=sys.stderr)
         return cells
 
     def _started(self) -> Any:
@@ -293,7 +365,7 @@ class Grid:
             if self.runner == "tasks":
                 self._runner = TaskRunner(*arguments, **self._settings)
             else:
-                from cgp.lab.compiled import CompiledRunner
+                from cgp.lab.compiler.runner import CompiledRunner
 
                 self._runner = CompiledRunner(*arguments)
         return self._runner

@@ -13,6 +13,8 @@ from cgp.support.hashing import mix
 Rows = Any  # a numpy record array, indexed [y, x], with a field for each of the cells' fields
 Seen = Any  # another cell's fields, and its `kind`, as they were when the phase began
 
+ONLY_ITS_OWN_CELL = "a method changes only its own cell's fields"
+
 
 class ModelError(CGPError):
     """A model's own code has failed."""
@@ -20,6 +22,10 @@ class ModelError(CGPError):
 
 class NotCompilable(Exception):
     """Says why a model has to run as tasks."""
+
+
+class Inexact(Exception):
+    """Says why compiled code cannot be sure of Python's result, so that tasks must work it out."""
 
 
 def draw(lab: Any) -> float:
@@ -43,12 +49,19 @@ class Lab:
             raise AttributeError(f"a cell cannot change lab.{name}")
         vars(self)[name] = value
 
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a cell cannot change lab.{name}")
+
     random = draw
 
 
 class Cell:
     """The base of a cell class. Decorate it with `attrs.define`, and give it fields of type `int`,
-    `float` or `bool`, each with a default. A method may change only its own cell's fields."""
+    `float` or `bool`, each with a default. A method may change only its own cell's fields.
+
+    `seeks` and `accepts` answer a question, and change nothing. `observe`, `interact`, `update` and
+    `click` change the cell, and return nothing. A method that does otherwise raises `ModelError`.
+    """
 
     def observe(self, neighbours: Sequence[Seen], lab: Lab) -> None:
         """Take note of the neighbours."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from inspect import get_annotations
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_origin, get_type_hints
 
 import attrs
 
@@ -14,7 +14,7 @@ from cgp.support.text import quoted
 M = TypeVar("M", bound=Model)
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_RESERVED = ("x", "y", "time", "random")
+RESERVED = ("x", "y", "time", "random")
 
 
 def pairs_in(assignments: Iterable[str]) -> dict[str, str]:
@@ -46,11 +46,11 @@ def changed(model: M, changes: Mapping[str, Any]) -> M:
         )
     values = {}
     for name, value in (current | dict(changes)).items():
-        if name in _RESERVED:
+        if name in RESERVED:
             raise CGPError(f"A parameter cannot be called '{name}': cells read lab.{name}.")
         try:
             values[name] = _as_type(value, hints.get(name), name)
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, OverflowError):
             wanted = getattr(hints[name], "__name__", "value")
             raise CGPError(
                 f"The parameter {name} takes {wanted} values, not {quoted(str(value))}."
@@ -69,9 +69,11 @@ def _as_type(value: Any, kind: Any, name: str) -> Any:
     if kind is float:
         return float(value)
     if kind == frozenset[int]:
-        return frozenset(
-            map(int, re.findall(r"[^\s,{}]+", value) if isinstance(value, str) else value)
-        )
+        items = re.findall(r"[^\s,{}]+", value) if isinstance(value, str) else value
+        return frozenset(_as_type(item, int, name) for item in items)
+    container = get_origin(kind) or kind
+    if container in (tuple, frozenset) and isinstance(value, list):  # as JSON has saved it
+        return container(value)
     return value
 
 

@@ -1,11 +1,10 @@
 """A grid in the viewer."""
 
 import asyncio
-from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -13,6 +12,7 @@ from rich.text import Text
 
 from cgp.core.topology import Box, Cell
 from cgp.lab.grid import Grid
+from cgp.lab.interruption import Interrupted, Jobs
 from cgp.lab.parameters import pairs_in, plain
 from cgp.lab.tasks import blame
 from cgp.support.errors import CGPError
@@ -26,6 +26,15 @@ from cgp.view.scene import Action, Scene
 from cgp.view.screen import Screen
 from cgp.view.sight import Sight
 
+T = TypeVar("T")
+
+
+def _unless_interrupted(jobs: Jobs, job: Callable[[], T]) -> T:
+    try:
+        return jobs.run(job)
+    except Interrupted:  # which asyncio would take for Ctrl-C in its own thread
+        raise asyncio.CancelledError from None
+
 
 class LabScene(Scene):
     """Going back reruns from the last edit."""
@@ -34,7 +43,8 @@ class LabScene(Scene):
         super().__init__()
         self.grid = grid
         self.title = type(grid.model).__name__
-        self._series: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=panels.WIDTH - 2))
+        # The latest values of each measure, by the time at which they were taken.
+        self._series: dict[str, dict[int, float]] = {}
         self._recorded = -1
         self._start = grid.time, grid.cells
 
@@ -44,6 +54,16 @@ class LabScene(Scene):
             yield
         finally:
             await asyncio.to_thread(self.grid.close)
+
+    async def _on_a_thread(self, job: Callable[[], T]) -> T:
+        """If this is cancelled, as on quitting, the job is stopped: one cycle may never end."""
+        jobs = Jobs()
+        async with self._busy:
+            try:
+                return await asyncio.to_thread(_unless_interrupted, jobs, job)
+            except asyncio.CancelledError:
+                await asyncio.to_thread(jobs.stop)
+                raise
 
     @property
     def generation(self) -> int:
@@ -169,18 +189,32 @@ class LabScene(Scene):
     async def status(self) -> list[str]:
         if self._recorded != self.generation:
             self._recorded = self.generation
-            for name, value in (await self._on_a_thread(self.grid.measures)).items():
-                self._series[name].append(value)
+            self._record(await self._on_a_thread(self.grid.measures))
         return [self.grid.runner, f"seed {self.grid.seed}", *["edited"] * self.unsaved]
 
+    def _record(self, measures: dict[str, float]) -> None:
+        """Add the measures of now. After a rewind or an edit, they replace any from then on."""
+        now, series = self.generation, {}
+        for name in self._series | measures:
+            points = [point for point in self._series.get(name, {}).items() if point[0] < now]
+            if name in measures:
+                points.append((now, measures[name]))
+            if points:
+                series[name] = dict(points[-(panels.WIDTH - 2) :])
+        self._series = series
+
+    def _chart(self, name: str, values: dict[int, float]) -> Text:
+        time = max(values)
+        latest = f"{values[time]:.5g}" if isinstance(values[time], int | float) else values[time]
+        when = "" if time == self.generation else f" at {time:,}"
+        numbers = [value for value in values.values() if isinstance(value, int | float)]
+        return Text.assemble(
+            printable(f"{name} {latest}{when}") + "\n",
+            (panels.sparkline(numbers, panels.WIDTH), inks.INKS[inks.SPAWNED].colour),
+        )
+
     async def panel(self) -> list[tuple[str, RenderableType]]:
-        charts = [
-            Text.assemble(
-                f"{printable(name)} {values[-1]:.5g}\n",
-                (panels.sparkline(values, panels.WIDTH), inks.INKS[inks.SPAWNED].colour),
-            )
-            for name, values in self._series.items()
-        ]
+        charts = [self._chart(name, values) for name, values in self._series.items()]
         parameters = "\n".join(
             printable(f"{name} = {value}") for name, value in plain(self.grid.model).items()
         )

@@ -1,17 +1,18 @@
 """What both runners need to know of a model, checked once."""
 
+import reprlib
 from collections import namedtuple
 from collections.abc import Callable
 from functools import cache
 from math import isnan
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, NoReturn, get_type_hints
 
 import attrs
 import numpy as np
 
 from cgp.core.topology import Cell as Offset
 from cgp.core.topology import square
-from cgp.lab.model import Cell, Model
+from cgp.lab.model import ONLY_ITS_OWN_CELL, Cell, Model, Rows
 from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
 
 Phase = Literal["interact", "update", "observe"]
@@ -34,7 +35,7 @@ class Schema:
     `cell_classes`, and a field that its class lacks is 0."""
 
     def __init__(self, classes: tuple[type[Cell], ...]) -> None:
-        if not classes or not all(
+        if not 0 < len(classes) <= np.iinfo(np.int8).max or not all(
             isinstance(each, type) and issubclass(each, Cell) and attrs.has(each)
             for each in classes
         ):
@@ -62,12 +63,17 @@ class Schema:
             [*((name, _TYPES[self.types[name]]) for name in names), ("kind", np.int8)], align=True
         )
         self.row: Any = namedtuple("Seen", [*names, "kind"])  # type: ignore[misc]
+        self.row.__setattr__ = self.row.__delattr__ = _refuse_change  # type: ignore[method-assign]
         zeros = [self.types[name]() for name in names]
         self._layouts: dict[type, tuple[list[Any], list[Any]]] = {
             each: ([*zeros, kind], [(names.index(name), name, self.types[name]) for name in own])
             for kind, (each, own) in enumerate(zip(classes, self.own_fields, strict=True))
         }
-        self.interacts = any(each.interact is not Cell.interact for each in classes)
+
+    @property
+    def interacts(self) -> bool:
+        """Whether a cycle has a phase in which cells find partners."""
+        return any(each.interact is not Cell.interact for each in self.classes)
 
     def cell_of(self, row: Any) -> Cell:
         """An instance of the user's class, from a `row`."""
@@ -89,14 +95,54 @@ class Schema:
         return tuple(values)
 
     def row_of(self, cell: Cell) -> Any:
-        """The same as a `row`."""
+        """A cell as a `row`, after one of its methods. Raises if that would lose anything."""
+        for name in vars(cell):
+            if name not in (own := self.own_fields[self.classes.index(type(cell))]):
+                raise AttributeError(
+                    f"{type(cell).__name__} has no field '{name}'.{suggestion(name, own)}"
+                )
         return self.row._make(self.values_of(cell))
+
+    def table_of(self, columns: Any, model: Model) -> Rows:
+        """A new table for a model, from another or from a mapping with an array for each field.
+
+        Raises ValueError unless it holds exactly those values, and each row is a possible cell.
+        """
+        table = np.zeros((model.height, model.width), self.dtype)
+        for name in self.row._fields:
+            values = np.asarray(columns[name])
+            if values.shape != table.shape:
+                raise ValueError(f"the field {name} is not {model.width}x{model.height}")
+            with np.errstate(invalid="ignore"):
+                table[name] = values
+            if not (table[name] == values).all():
+                raise ValueError(f"the field {name} cannot hold its values")
+        if not 0 <= table["kind"].min() <= table["kind"].max() < len(self.classes):
+            raise ValueError("a cell is of an unknown kind")
+        for kind, own in enumerate(self.own_fields):
+            for name in self.types.keys() - own:
+                if table[name][table["kind"] == kind].any():
+                    raise ValueError(f"a {self.classes[kind].__name__} has no field {name}")
+        return table
 
     def phases(self, model: Model) -> list[Phase]:
         """One cycle. It ends by observing, so that what is shown is current."""
         acting: list[Phase] = ["interact", "update"] if self.interacts else ["update"]
         looking: list[Phase] = ["observe"]
         return acting + looking * model.looks
+
+
+def _refuse_change(_: object, name: str, *value: object) -> NoReturn:
+    raise AttributeError(f"it changes '{name}' of another cell, but {ONLY_ITS_OWN_CELL}")
+
+
+def check_no_result(result: object, method: str) -> None:
+    """Raise TypeError if a method that is called for its effect has returned something."""
+    if result is not None:
+        raise TypeError(
+            f"`{method}` returned {reprlib.repr(result)}, which nothing would use. It should set"
+            " the cell's fields, as in `self.alive = True`, and return nothing."
+        )
 
 
 def _converted(value: Any, wanted: type, name: str) -> Any:
@@ -121,6 +167,7 @@ def offsets_of(model: Model) -> list[Offset]:
         whole_number(model.height, "The height", 1),
     )
     reach = whole_number(model.radius, "The radius", 1)
+    whole_number(model.looks, "A model's `looks`", 0)
     if width * height > MAX_CELLS or reach > MAX_RADIUS:
         raise LimitError(f"A grid has at most {MAX_CELLS:,} cells, and a radius of {MAX_RADIUS}.")
     if min(width, height) <= 2 * reach:

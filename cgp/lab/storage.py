@@ -44,13 +44,7 @@ def load(path: PathLike, kind: type[Model]) -> tuple[Model, int, int, Rows]:
             field: np.reshape(values, (model.height, model.width))
             for field, values in saved["cells"].items()
         }
-        cells = np.zeros(columns["kind"].shape, schema.dtype)
-        for field, values in columns.items():
-            cells[field] = values
-            if not (cells[field] == values).all():
-                raise ValueError(f"the field {field} cannot hold its values")
-        if not 0 <= cells["kind"].min() <= cells["kind"].max() < len(schema.classes):
-            raise ValueError("a cell is of an unknown kind")
+        cells = schema.table_of(columns, model)
         return (
             model,
             whole_number(saved["seed"], "The seed", 0),

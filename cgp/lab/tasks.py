@@ -1,13 +1,14 @@
 """The task runner: a task a cell on the network runtime. Cells see each other only by messages."""
 
 import traceback
+from math import copysign
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cgp.core.topology import Cell as Offset
 from cgp.lab.model import Lab, ModelError, Rows, draw
 from cgp.lab.partners import NO_ONE, proposer
-from cgp.lab.schema import Phase, Schema
+from cgp.lab.schema import Phase, Schema, check_no_result
 from cgp.network.network import open_network
 from cgp.network.procedure import CGP, Context
 from cgp.network.wiring import Wiring
@@ -30,6 +31,7 @@ class _State(NamedTuple):
     row: Any
     proposed_to: int = NO_ONE  # a cell's index
     rank: int = 0  # of its own proposal; then of the one that it has picked
+    signs: tuple[float, ...] = ()  # of its floats, or a change from 0.0 to -0.0 would pass for none
 
 
 def blame(error: BaseException, where: str) -> ModelError:
@@ -51,8 +53,6 @@ def blame(error: BaseException, where: str) -> ModelError:
 class TaskRunner:
     """A phase is one tick, but for interaction, which is three."""
 
-    name = "tasks"
-
     def __init__(
         self, schema: Schema, offsets: list[Offset], shape: tuple[int, int], **settings: Any
     ) -> None:
@@ -64,6 +64,7 @@ class TaskRunner:
             )
         self._schema, self._offsets, self._shape = schema, offsets, shape
         self._propose = proposer(self._acceptable, draw)
+        self._floats = [name for name, kind in schema.types.items() if kind is float]
         self._states: dict[int, _State] = {}
         wiring = Wiring(
             lambda index: [
@@ -77,40 +78,56 @@ class TaskRunner:
         height, width = self._shape
         return (index // width + dy) % height * width + (index + dx) % width
 
+    def _state_of(self, row: Any) -> _State:
+        return _State(row, signs=tuple([copysign(1, getattr(row, name)) for name in self._floats]))
+
+    def _ask(self, row: Any, question: str, *arguments: object) -> bool:
+        """A cell's answer to `seeks` or `accepts`."""
+        cell = self._schema.cell_of(row)
+        answer = bool(getattr(cell, question)(*arguments))
+        if self._schema.row_of(cell) != row:
+            raise TypeError(
+                f"`{question}` changed the cell, and that would be lost. It only answers; make the"
+                " change in `interact` or `update`."
+            )
+        return answer
+
     def _acceptable(self, own: Any, heard: Any, which: int, lab: Lab) -> bool:
-        other, cell_of = heard[which].row, self._schema.cell_of
-        return bool(cell_of(own).accepts(other, lab) and cell_of(other).accepts(own, lab))
+        other = heard[which].row
+        return self._ask(own, "accepts", other, lab) and self._ask(other, "accepts", own, lab)
 
     def _transition(self, state: _State, heard: tuple[_State, ...], context: Context) -> _State:
         (tick, values), index = context.shared, context.address
         if tick == "pick":
             ranks = [each.rank for each in heard if each.proposed_to == index]
-            return _State(state.row, NO_ONE, max([state.rank, *ranks]))
-        cell, lab = self._schema.cell_of(state.row), Lab(values, index)
+            return _State(state.row, NO_ONE, max([state.rank, *ranks]), state.signs)
+        lab = Lab(values, index)
         if tick == "propose":
-            which, rank = (
-                self._propose(state.row, heard, len(heard), lab) if cell.seeks(lab) else (NO_ONE, 0)
-            )
-            return (
-                state
-                if which == NO_ONE
-                else _State(state.row, self._beside(index, *self._offsets[which]), rank)
-            )
+            if self._ask(state.row, "seeks", lab):
+                which, rank = self._propose(state.row, heard, len(heard), lab)
+                if which != NO_ONE:
+                    target = self._beside(index, *self._offsets[which])
+                    return _State(state.row, target, rank, state.signs)
+            return state
+        cell = self._schema.cell_of(state.row)
         if tick == "observe":
-            cell.observe([each.row for each in heard], lab)
+            arguments: tuple[object, ...] = [each.row for each in heard], lab
         elif tick == "update":
-            cell.update(lab)
+            arguments = (lab,)
         elif partner := state.rank and next(
             (each for each in heard if each.rank == state.rank), None
         ):
-            cell.interact(partner.row, Lab(values | {"key_": mix(values["key_"], 1)}, index))
-        return _State(self._schema.row_of(cell))
+            arguments = partner.row, Lab(values | {"key_": mix(values["key_"], 1)}, index)
+        else:
+            return _State(state.row, signs=state.signs)
+        check_no_result(getattr(cell, tick)(*arguments), tick)
+        return self._state_of(self._schema.row_of(cell))
 
     def run_phase(self, phase: Phase, cells: Rows, values: dict[str, Any]) -> None:
         """Take the cells through a phase, in place. If it fails, they are as they were."""
-        rows = enumerate(map(self._schema.row._make, cells.ravel().tolist()))
+        states = map(self._state_of, map(self._schema.row._make, cells.ravel().tolist()))
         edits = {
-            index: _State(row) for index, row in rows if self._states.get(index) != (row, NO_ONE, 0)
+            index: state for index, state in enumerate(states) if self._states.get(index) != state
         }
 
         async def run(network: Any) -> dict[int, _State]:

@@ -83,13 +83,23 @@ class Epstein(Model):
     threshold: float = 0.1
     longest_jail: int = 30
 
+    def __attrs_post_init__(self) -> None:
+        if not (self.citizens >= 0 and self.cops >= 0):
+            raise ValueError("citizens and cops are shares of the sites, so are 0 or more.")
+        if self.citizens + self.cops > 1:
+            raise ValueError(
+                f"citizens ({self.citizens}) and cops ({self.cops}) together pass 1, which is all"
+                " of the sites."
+            )
+
     def make_cells(self, random: Random) -> Iterable[Cell]:
         count = self.width * self.height
         sites = [
             Site(CITIZEN, random.random(), random.random())
             for _ in range(round(count * self.citizens))
         ]
-        sites += [Site(COP) for _ in range(round(count * self.cops))]
+        # Both may round up, on a grid that is full.
+        sites += [Site(COP) for _ in range(min(round(count * self.cops), count - len(sites)))]
         sites += [Site() for _ in range(count - len(sites))]
         random.shuffle(sites)
         return sites

@@ -1,0 +1,221 @@
+"""Python's arithmetic on machine numbers. Each function gives what Python does or raises `Inexact`.
+
+Translated methods call these. A `Number` is for a value such as `max(0, wealth)`, which is an int
+at one time and a float at another.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from cgp.lab.compiler.intrinsics import (
+    add_with_overflow,
+    c_math,
+    check_interrupts,
+    multiply_with_overflow,
+    subtract_with_overflow,
+)
+from cgp.lab.model import Inexact
+from cgp.support.jit import also_compiled
+
+Number = tuple[bool, int, float]  # whether it is an int; that int; its value as a float
+
+SET_BITS = 62  # a set of whole numbers below this is held as the bits of one integer
+WORK_BETWEEN_CHECKS = 1 << 25  # in lines of translated code: a few hundredths of a second
+_EXACT_IN_A_FLOAT = 1 << 53
+_POWERS_OF_TEN = tuple(float(10**digits) for digits in range(23))  # all that a float holds exactly
+
+# From Python 3.12, `sum` keeps track of the rounding errors of floats; from 3.14, of ints too.
+_SUM_CORRECTS_FLOATS = sum([1e100, 1.0, -1e100]) == 1
+_SUM_CORRECTS_INTS = sum([1e100, 1, -1e100]) == 1
+
+
+def spend(lab: Any, work: int) -> None:
+    """Count work done, and every so often let Ctrl-C in."""
+    lab.work_ += work
+    if lab.work_ > WORK_BETWEEN_CHECKS:
+        lab.work_ = 0
+        check_interrupts()
+
+
+def _unless_overflowed(result: tuple[int, bool]) -> int:
+    number, overflowed = result
+    if overflowed:
+        raise Inexact("an integer went past 64 bits")
+    return number
+
+
+def int_add(a: int, b: int) -> int:
+    return _unless_overflowed(add_with_overflow(a, b))
+
+
+def int_subtract(a: int, b: int) -> int:
+    return _unless_overflowed(subtract_with_overflow(a, b))
+
+
+def int_multiply(a: int, b: int) -> int:
+    return _unless_overflowed(multiply_with_overflow(a, b))
+
+
+def int_divide(a: int, b: int) -> float:
+    return float_divide(exact_float(a), exact_float(b))
+
+
+def int_floor_divide(a: int, b: int) -> int:
+    if b == 0:
+        raise Inexact("a number was divided by zero")
+    return int_subtract(0, a) if b == -1 else a // b
+
+
+def int_modulo(a: int, b: int) -> int:
+    if b == 0:
+        raise Inexact("a number was divided by zero")
+    return 0 if b == -1 else a % b
+
+
+def int_power(base: int, exponent: int) -> int:
+    """For an exponent of 0 or more, by repeated squaring."""
+    result = 1
+    while exponent:
+        if exponent & 1:
+            result = int_multiply(result, base)
+        exponent >>= 1
+        if exponent:
+            base = int_multiply(base, base)
+    return result
+
+
+def shift_left(a: int, places: int) -> int:
+    if places < 0:
+        raise Inexact("a shift was negative")
+    return int_multiply(a, int_power(2, places)) if a else 0
+
+
+def shift_right(a: int, places: int) -> int:
+    if places < 0:
+        raise Inexact("a shift was negative")
+    return a >> min(places, 63)
+
+
+def float_divide(a: float, b: float) -> float:
+    if b == 0:
+        raise Inexact("a number was divided by zero")
+    return a / b
+
+
+def float_modulo(a: float, b: float) -> float:
+    """C's remainder has the sign of `a`, and Python's has that of `b`."""
+    remainder = finite(c_math("fmod", (a, b)))
+    if remainder == 0:
+        return math.copysign(0.0, b)
+    return remainder + b if (remainder < 0) != (b < 0) else remainder
+
+
+def float_floor_divide(a: float, b: float) -> float:
+    """Python works from the remainder, so that `1 // 0.1` is 9, though `1 / 0.1` is 10."""
+    remainder = finite(c_math("fmod", (a, b)))
+    quotient = finite((a - remainder) / b)
+    if remainder != 0 and (remainder < 0) != (b < 0):
+        quotient -= 1.0
+    if quotient == 0:
+        return math.copysign(0.0, a / b)
+    whole = float(np.floor(quotient))
+    return whole + 1.0 if quotient - whole > 0.5 else whole
+
+
+def float_power(base: float, exponent: float) -> float:
+    return finite(c_math("pow", (finite(base), finite(exponent))))
+
+
+def finite(number: float) -> float:
+    """Where C gives infinity or NaN, Python mostly raises."""
+    if not math.isfinite(number):
+        raise Inexact("a calculation met infinity or NaN")
+    return number
+
+
+def not_nan(number: float) -> float:
+    if math.isnan(number):
+        raise Inexact("a calculation met NaN")
+    return number
+
+
+def exact_float(number: int) -> float:
+    """Python compares and divides ints without rounding them first."""
+    if not -_EXACT_IN_A_FLOAT <= number <= _EXACT_IN_A_FLOAT:
+        raise Inexact("an integer past 53 bits was divided, or compared with a float")
+    return float(number)
+
+
+def truncated(number: float) -> int:
+    if not abs(number) < 2.0**63:
+        raise Inexact("an integer went past 64 bits")
+    return int(number)
+
+
+def rounded(number: float, digits: int) -> float:
+    """`round(number, digits)`, which goes by the number's exact value."""
+    if not 0 <= digits < len(_POWERS_OF_TEN):
+        raise Inexact("a number was rounded to under 0 digits, or over 22")
+    scale = _POWERS_OF_TEN[digits]
+    scaled = number * scale
+    if not abs(scaled) < 2.0**52:
+        raise Inexact("a number was rounded to more digits than it has")
+    whole = float(np.rint(scaled))
+    if abs(scaled - whole) == 0.5:  # it may be a tie only because the product was rounded
+        error = c_math("fma", (number, scale, -scaled))
+        if error != 0:
+            whole = math.copysign(scaled + math.copysign(0.5, error), number)
+    return whole / scale
+
+
+def int_in(number: Number) -> int:
+    """For where Python takes only an int."""
+    is_int, whole, _ = number
+    if not is_int:
+        raise Inexact("a float was used where Python takes an int")
+    return whole
+
+
+def add_to_sum(total: Number, error: float, term: Number) -> tuple[Number, float]:
+    """One step of `sum`: the new total, and its rounding error so far, by Neumaier's method."""
+    (total_is_int, whole, before), (term_is_int, whole_term, addend) = total, term
+    if total_is_int and term_is_int:
+        whole = int_add(whole, whole_term)
+        return (True, whole, float(whole)), error
+    after = before + addend
+    if not total_is_int and (_SUM_CORRECTS_INTS if term_is_int else _SUM_CORRECTS_FLOATS):
+        if abs(before) >= abs(addend):
+            error += (before - after) + addend
+        else:
+            error += (addend - after) + before
+    return (False, 0, after), error
+
+
+def end_sum(total: Number, error: float) -> Number:
+    is_int, whole, real = total
+    return is_int, whole, real + error if error != 0 and math.isfinite(error) else real
+
+
+def position(index: int, length: int) -> int:
+    """An index, counted from the start."""
+    if not -length <= index < length:
+        raise Inexact("an index was out of range")
+    return index + length if index < 0 else index
+
+
+def range_bound(number: int) -> int:
+    """numba's `range` subtracts its bounds, with no check."""
+    if not -(1 << 61) < number < 1 << 61:
+        raise Inexact("a range went past 61 bits")
+    return number
+
+
+def has_bit(bits: int, number: Any) -> bool:
+    return bool(0 <= number < SET_BITS and number == int(number) and bits >> int(number) & 1)
+
+
+also_compiled(
+    *(each for each in list(globals().values()) if getattr(each, "__module__", "") == __name__)
+)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from cgp.engines.regions.crews import Cluster, Threads
 from cgp.lab.grid import RUNNERS, Grid
-from cgp.lab.interruption import Jobs
+from cgp.lab.jobs import Jobs
 from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain

@@ -273,9 +273,10 @@ class Grid:
             return 0
         phases, values = self._schema.phases(self.model), self._values()
         shares = type(self.model).share is not Model.share
-        if self.runner == "compiled" and not (self._subscribers or shares):
+        if self.runner == "compiled" and not self._subscribers:
+            most = 1 if shares else min(cycles, self._cycles_a_slice)
             # After a failure, one cycle at a time closes in on it. Then the slow way says where.
-            for count in dict.fromkeys([min(cycles, self._cycles_a_slice), 1]):
+            for count in dict.fromkeys([most, 1]):
                 if self._run_at_once(phases, count, values):
                     return count
         with self._all_or_nothing():

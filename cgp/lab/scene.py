@@ -12,7 +12,7 @@ from rich.text import Text
 
 from cgp.core.topology import Box, Cell
 from cgp.lab.grid import Grid
-from cgp.lab.interruption import Interrupted, Jobs
+from cgp.lab.jobs import Interrupted, Jobs
 from cgp.lab.parameters import pairs_in, plain
 from cgp.lab.tasks import blame
 from cgp.support.errors import CGPError

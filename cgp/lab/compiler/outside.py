@@ -110,9 +110,12 @@ class Outside:
         numbers = []
         for lookup, expected in self._lookups:
             try:
-                form, number = _form_of(lookup(values))
+                found = lookup(values)
             except _MISSING:
                 return None
+            if isinstance(expected, Known) and found is expected.target:
+                continue
+            form, number = _form_of(found)
             if form != expected:
                 return None
             if number is not None:
@@ -131,8 +134,8 @@ def free_name(function: FunctionType, name: str) -> Any:
 def class_member(classes: tuple[type, ...], name: str) -> Any:
     """The attribute of the first of these classes that has it. Raises AttributeError if none."""
     for kind in classes:
-        if name in vars(kind):
-            return vars(kind)[name]
+        if name in kind.__dict__:
+            return kind.__dict__[name]
     raise AttributeError(name)
 
 

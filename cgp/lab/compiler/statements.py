@@ -11,7 +11,7 @@ from cgp.lab.compiler import operators
 from cgp.lab.compiler.calls import Calls
 from cgp.lab.compiler.expressions import Scope, refusal
 from cgp.lab.compiler.operators import truth
-from cgp.lab.compiler.outside import Outside
+from cgp.lab.compiler.outside import Outside, class_member
 from cgp.lab.compiler.program import (
     BOOL,
     LAB,
@@ -90,7 +90,7 @@ class _Translator(Calls):
 
     def _member_of_class(self, name: str) -> object:
         kind = self.cell_class
-        found = self.outside.read(lambda _: inspect.getattr_static(kind, name, None), name).type
+        found = self.outside.read(lambda _: class_member(kind.__mro__, name), name).type
         return found.target if isinstance(found, Known) else None
 
     def _check_fields_are_plain(self) -> None:

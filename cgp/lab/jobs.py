@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_SECONDS_BETWEEN_TRIES = 0.5  # a callback from C, as while numba compiles, can swallow one
+# A callback from C can swallow an interruption, but another too soon would break into the clean-up.
+_SECONDS_BETWEEN_TRIES = 2
 
 
 class Interrupted(KeyboardInterrupt):

@@ -74,6 +74,28 @@ def test_an_endless_loop(runner, run):
         """)
 
 
+def test_while_llvm_calls_back_into_python(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("CGP_CACHE_DIR", str(tmp_path / "cache"))
+    run("""
+        import numba
+        numba.njit(lambda: 0)()  # numba's own start-up
+        from llvmlite.binding import ExecutionEngine
+        find = ExecutionEngine._find_module_ptr
+
+        def find_at_ctrl_c(engine, pointer):
+            ExecutionEngine._find_module_ptr = find
+            raise KeyboardInterrupt
+
+        ExecutionEngine._find_module_ptr = find_at_ctrl_c
+        try:
+            Grid(Spin())
+        except KeyboardInterrupt:
+            assert Grid(Spin()).runner == "compiled"
+        else:
+            raise AssertionError("it was not interrupted")
+        """)
+
+
 def test_a_huge_neighbourhood(run):
     run("""
         import numpy as np

@@ -8,11 +8,14 @@ import numpy as np
 
 from cgp.core.topology import Cell as Offset
 from cgp.lab.compiler.loops import loops_for
+from cgp.lab.compiler.lost_interrupts import keep_interrupts
 from cgp.lab.compiler.outside import Outside
 from cgp.lab.compiler.program import BOOL, FLOAT, INT, SET
 from cgp.lab.compiler.statements import translate
 from cgp.lab.model import NotCompilable, Rows
 from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema
+
+keep_interrupts()
 
 _STORAGE = {BOOL: np.bool_, INT: np.int64, SET: np.int64, FLOAT: np.float64}
 # The first fields of the `lab` record: those that the grid gives, and those that the loops keep.

@@ -90,7 +90,7 @@ FROM_MATH = (
 )
 OF_ONE = ["abs", "int", "float", "bool", "round", "-", "+", "not"]
 OF_ONE += [f"math.{name}" for name in FROM_MATH.split()]
-OF_TWO = ["min", "max", "pow", "mixed"]
+OF_TWO = ["min", "max", "mixed"]
 OF_TWO += [f"math.{name}" for name in ("pow", "atan2", "fmod", "copysign", "log")]
 SIGNS = [*"+-*/%+-*<>", "//", "<=", "==", "!=", ">=", "and", "or"]
 HELPERS = """
@@ -107,6 +107,7 @@ def mixed(a, b=2):
 def whole(random):
     a, b = (random.choice(["self.i", "self.j", "self.b", "lab.x", "2", "5"]) for _ in range(2))
     sign = random.choice(["&", "|", "^", ">>", "<<", "//", "%", "*", "-"])
+    b = f"({b} % 70 - 2)" if sign == "<<" else b  # or Python would fill the memory
     return random.choice([a, f"({a} {sign} {b})", f"(~({a} + 0))"])
 
 
@@ -222,7 +223,7 @@ def test_drawn_programs(seed, module_of):
 def test_each_operation(module_of):
     values = [f"{name}(self.u)" for name in OF_ONE] + [f"{n}(self.u, self.v)" for n in OF_TWO]
     values += [f"self.u {sign} self.v" for sign in ("//", "%", "**")]
-    values += ["self.u ** 2", "self.u ** 3", "round(self.u, 2)", "round(self.v, self.j % 9)"]
+    values += ["self.u ** 2", "pow(self.u, 3)", "round(self.u, 2)", "round(self.v, self.j % 9)"]
     values += ["sum(o.u for o in neighbours)", "sum(o.u if o.b else o.i for o in neighbours)"]
     values += ["self.i / self.j", "self.i < self.u", "self.i ** self.j if self.j < 70 else 0"]
     bodies = [f"self.v = {value}" for value in values]
@@ -275,11 +276,11 @@ def test_cases_that_machine_arithmetic_gets_wrong(body, runner, module_of):
 def test_ordinary_code_stays_compiled(module_of):
     module = module_of(
         """
-        total, richest = 0, neighbours[0]
+        total, richest, most = 0, neighbours[0], float("-inf")
         for n, other in enumerate(neighbours):
             total += other.u * lab.weights[n % 2]
-            if other.u > richest.u:
-                richest = other
+            if other.u > most:
+                richest, most = other, other.u
         self.u = clamp(total / len(neighbours) + lab.random() - self.LOSS, high=SETTINGS["top"])
         self.i = Stage.OLD if self.is_rich else Stage.YOUNG
         self.v = self.v + self.spend(richest.u) + max((o.v for o in neighbours if o.b), default=0)

@@ -134,7 +134,8 @@ class LabScene(Scene):
 
     async def _open(self) -> None:
         if (path := await self.shell.ask("Open a saved grid")) and await self.may_discard():
-            old, self.grid = self.grid, Grid.load(path, type(self.grid.model))
+            runner = "tasks" if self.grid.runner == "tasks" else "auto"
+            old, self.grid = self.grid, Grid.load(path, type(self.grid.model), runner)
             await self._edit(old.close, unsaved=False)
             self._series.clear()
 

@@ -230,6 +230,8 @@ def _contains(program: Program, container: Value, item: Value) -> Value:
 def numeric_call(program: Program, function: object, arguments: list[Value]) -> Value | None:
     """A call of a built-in or `math` function of numbers; None if it is not known to be exact."""
     formula, count = partial(_formula, program), len(arguments)
+    if (function, count) == (float, 1) and (text := _text_in(arguments[0])) in ("inf", "-inf"):
+        return literal(math.inf if text == "inf" else -math.inf)
     if (function, count) in _ON_FLOATS:
         return formula(*_ON_FLOATS[function, count])(*map(as_float, arguments))
     if function in _TO_INT and count == 1:

@@ -4,12 +4,14 @@ import __future__
 
 import ast
 import linecache
-import warnings
+import threading
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
 
 from cgp.lab.model import NotCompilable
+
+_one_parser = threading.Lock()  # some versions of `ast` fail on two threads at once, as in a sweep
 
 
 @lru_cache(maxsize=1024)
@@ -40,12 +42,13 @@ def _statements_that_make(code: CodeType, text: str) -> list[ast.stmt]:
     """Top-level statements of the text that compile to `code`; none if there are no such."""
     flags = code.co_flags & __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     try:
-        with warnings.catch_warnings(action="ignore"):  # the import has given them already
+        with _one_parser:
             whole = ast.parse(text).body
             # A notebook compiles each statement alone, which can give other bytecode.
             alone = [each for each in whole if (each.end_lineno or 0) >= code.co_firstlineno][:1]
             for statements in (whole, alone):
-                module = compile(ast.Module(statements, []), "", "exec", flags, dont_inherit=True)
+                tree = ast.Module(statements, [])
+                module = compile(tree, code.co_filename, "exec", flags, dont_inherit=True)
                 if code in _nested_in(module):
                     return alone
     except (SyntaxError, ValueError):

@@ -213,10 +213,10 @@ def check_bodies(module_of, random, bodies, tries):
     "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 12))]
 )
 def test_drawn_programs(seed, module_of):
-    random = Random(seed)
+    random, size = Random(seed), 6 if seed else 3  # compiling takes half a second for each body
     # The sign of -(0 * p) shows whether p is an int or a float.
-    bodies = [f"r = {expression(random, 3)}\nself.u, self.v = r, -(0 * r)" for _ in range(14)]
-    bodies += [f"{statements(random, 2)}\nself.u += p - q" for _ in range(6)]
+    bodies = [f"r = {expression(random, 3)}\nself.u, self.v = r, -(0 * r)" for _ in range(2 * size)]
+    bodies += [f"{statements(random, 2)}\nself.u += p - q" for _ in range(size)]
     check_bodies(module_of, random, bodies, 25)
 
 

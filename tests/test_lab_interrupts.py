@@ -115,6 +115,7 @@ def test_a_sweep(runner, run):
         """)
 
 
+@pytest.mark.slow
 @on_each_runner
 def test_leaving_the_viewer(runner, run):
     run(f"""

@@ -128,7 +128,7 @@ def free_name(function: FunctionType, name: str) -> Any:
     if name in function.__code__.co_freevars and function.__closure__:
         return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
     names = function.__globals__
-    return names[name] if name in names else function.__builtins__[name]
+    return names[name] if name in names else function.__builtins__[name]  # type: ignore[attr-defined]
 
 
 def class_member(classes: tuple[type, ...], name: str) -> Any:

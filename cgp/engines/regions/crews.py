@@ -12,9 +12,10 @@ from time import perf_counter
 from typing import Any
 from weakref import WeakSet
 
-from cgp.engines.regions.threads import Pool, result_of
+from cgp.engines.regions.threads import Pool
 from cgp.support.errors import CGPError
 from cgp.support.extras import require
+from cgp.support.interrupts import result_of
 from cgp.support.machine import cores
 from cgp.support.text import quoted
 

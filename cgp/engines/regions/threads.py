@@ -5,19 +5,21 @@ that are running, even at exit. A job here, such as one run of a sweep, may take
 """
 
 import ctypes
+import sys
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from threading import Lock, Thread, get_ident
-from time import perf_counter
+from time import perf_counter, sleep
+from traceback import walk_stack
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_SECONDS_TO_STOP = 0.5
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_TO_STOP = 0.3
+_SECONDS_BETWEEN_LOOKS = 0.01
 
 
 class Pool:
@@ -68,20 +70,28 @@ class Pool:
         """Drop the jobs that have not begun, and raise `KeyboardInterrupt` in those that have."""
         with self._lock:
             self._is_closed = True
-            while self._busy:
-                # CPython raises it when that thread next runs a line of Python.
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(self._busy.pop()), ctypes.py_object(KeyboardInterrupt)
-                )
+            if self._busy:
+                Thread(target=self._interrupt_jobs, name="cgp-stopper", daemon=True).start()
         for _ in self._threads:
             self._jobs.put(None)
         deadline = perf_counter() + _SECONDS_TO_STOP
         for thread in filter(Thread.is_alive, self._threads):
             thread.join(max(0, deadline - perf_counter()))
 
+    def _interrupt_jobs(self) -> None:
+        while self._busy:
+            with self._lock:
+                for thread in [each for each in self._busy if not _is_compiling(each)]:
+                    self._busy.remove(thread)
+                    # CPython raises it when that thread next runs a line of Python.
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
+                    )
+            sleep(_SECONDS_BETWEEN_LOOKS)
 
-def result_of(future: Future[T]) -> T:
-    """Wait for a result in short spells, since on Windows Ctrl-C cannot break into a wait."""
-    while not future.done():
-        wait([future], _SECONDS_BETWEEN_LOOKS)
-    return future.result()
+
+def _is_compiling(thread: int) -> bool:
+    """LLVM calls back into Python, and an exception there would be printed and then lost."""
+    innermost = sys._current_frames().get(thread)
+    frames = (frame for frame, _ in walk_stack(innermost)) if innermost else ()
+    return any(frame.f_globals.get("__name__", "").startswith("llvmlite.") for frame in frames)

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from cgp.engines.world import World, open_world
     from cgp.formats.builtin import BUILT_IN
     from cgp.formats.reading import load, parse
+    from cgp.network.chaos import LOST
     from cgp.network.composition import compose
-    from cgp.network.faults import LOST
     from cgp.network.host import TaskInfo
     from cgp.network.monitor import Event, Statistics, Trace
     from cgp.network.network import Network, open_network
@@ -62,7 +62,7 @@ _NAMES_IN = {
     "formats.builtin": "BUILT_IN",
     "formats.reading": "load parse",
     "network.composition": "compose",
-    "network.faults": "LOST",
+    "network.chaos": "LOST",
     "network.host": "TaskInfo",
     "network.monitor": "Event Statistics Trace",
     "network.network": "Network open_network",

@@ -17,8 +17,8 @@ from cgp.core.topology import Box, Cell
 from cgp.engines.base import Engine, advanced, snapshot_at
 from cgp.engines.cells import Cells
 from cgp.engines.registry import Choice
-from cgp.network.clockless import server_kind
 from cgp.network.monitor import Monitor
+from cgp.network.protocols.clockless import server_kind
 from cgp.network.settings import Settings
 from cgp.support.errors import LimitError
 from cgp.support.interrupts import interrupt_if_stuck, interruptible

@@ -11,7 +11,7 @@ from attrs import frozen
 from cgp.network.monitor import TRACE_LENGTH, Event, Monitor, Statistics, Trace
 from cgp.network.node import Node
 from cgp.network.procedure import Address, State, Word
-from cgp.network.protocols import Phase
+from cgp.network.protocols.change import Phase
 from cgp.network.server import Server
 from cgp.network.supervisor import interrupted
 from cgp.support.bridge import Bridge, open_bridge

@@ -5,10 +5,10 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 from cgp.network.blueprint import Blueprint, Procedures
-from cgp.network.clockless import server_kind
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
 from cgp.network.procedure import CGP, Address, State
+from cgp.network.protocols.clockless import server_kind
 from cgp.network.server import Server
 from cgp.network.settings import Settings
 from cgp.network.wiring import Wiring

@@ -14,12 +14,12 @@ from typing import Any
 import trio
 from trio.lowlevel import checkpoint_if_cancelled, enable_ki_protection
 
-from cgp.network.faults import Chaos
+from cgp.network.chaos import Chaos
+from cgp.network.mailer import Post
 from cgp.network.monitor import Monitor
 from cgp.network.node import Directory, Node
-from cgp.network.post import Post
 from cgp.network.procedure import CGP, Address, Clock, State
-from cgp.network.protocols import PROTOCOLS, Phase, WakeError
+from cgp.network.protocols.change import PROTOCOLS, Phase, WakeError
 from cgp.network.settings import Settings
 from cgp.network.supervisor import Supervisor
 from cgp.network.wiring import Wiring

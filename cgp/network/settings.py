@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from attrs import frozen
 
-from cgp.network.faults import Interceptor
+from cgp.network.chaos import Interceptor
 from cgp.network.procedure import Address
-from cgp.network.protocols import PROTOCOLS
+from cgp.network.protocols.change import PROTOCOLS
 from cgp.support.errors import (
     CGPError,
     check_callable,

@@ -11,10 +11,10 @@ from trio.lowlevel import (
     reschedule,
 )
 
-from cgp.network.faults import Chaos, Killed
+from cgp.network.chaos import Chaos, Killed
+from cgp.network.mailer import Post
 from cgp.network.monitor import Monitor
 from cgp.network.node import Node
-from cgp.network.post import Post
 from cgp.network.settings import Settings
 from cgp.network.sleep import AWAKE, KILLED, asleep
 from cgp.network.task import LEAVE, live, rouse

@@ -8,9 +8,9 @@ from trio.lowlevel import (
     reschedule,
 )
 
-from cgp.network.faults import Chaos, Killed
+from cgp.network.chaos import Chaos, Killed
+from cgp.network.mailer import Post
 from cgp.network.node import Node
-from cgp.network.post import Post
 from cgp.network.sleep import AWAKE, KILLED, asleep
 from cgp.support.interrupts import interruptible
 

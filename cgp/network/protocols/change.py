@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from cgp.network.mailer import Post
 from cgp.network.node import Directory, Node
-from cgp.network.post import Post
 from cgp.network.task import ASK, DECIDE, GREET, INTRODUCE, REPORT, TELL
 
 Phase = Literal["send", "decide", "report", "spawn and reap"]

@@ -3,7 +3,7 @@
 A message overwrites a slot and is never a difference, so sending it again is harmless.
 """
 
-from cgp.network.faults import LOST, Chaos, Interceptor
+from cgp.network.chaos import LOST, Chaos, Interceptor
 from cgp.network.monitor import Event, Monitor
 from cgp.network.node import Directory, Link, Node
 from cgp.network.procedure import Word

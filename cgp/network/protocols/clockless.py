@@ -13,10 +13,10 @@ from typing import Any
 import trio
 from attrs import define, evolve
 
+from cgp.network.mailer import Post
 from cgp.network.node import Node
-from cgp.network.post import Post
 from cgp.network.procedure import Address, State, Word
-from cgp.network.protocols import Phase
+from cgp.network.protocols.change import Phase
 from cgp.network.server import Server
 from cgp.network.task import ASK, DAWDLE, DECIDE, GREET, rouse
 from cgp.support.errors import CGPError

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from cgp.engines.world import World, open_world
     from cgp.formats.builtin import BUILT_IN
     from cgp.formats.reading import load, parse
-    from cgp.network.chaos import LOST
     from cgp.network.composition import compose
     from cgp.network.host import TaskInfo
+    from cgp.network.mailer import LOST
     from cgp.network.monitor import Event, Statistics, Trace
     from cgp.network.network import Network, open_network
     from cgp.network.procedure import CGP, Context
@@ -62,7 +62,7 @@ _NAMES_IN = {
     "formats.builtin": "BUILT_IN",
     "formats.reading": "load parse",
     "network.composition": "compose",
-    "network.chaos": "LOST",
+    "network.mailer": "LOST",
     "network.host": "TaskInfo",
     "network.monitor": "Event Statistics Trace",
     "network.network": "Network open_network",

@@ -13,7 +13,7 @@ from planted import WrongCorner
 import cgp
 from cgp.engines.sets import SetEngine
 from cgp.engines.tiles import Tiles
-from cgp.network import protocols
+from cgp.network.protocols.change import OnChange
 from cgp.testing import Disagreement, assert_agrees, assert_survives_commands, patterns
 
 NETWORKS = [
@@ -97,15 +97,15 @@ def test_a_lost_message_is_caught():
 
 def test_an_early_reap_is_caught(monkeypatch):
     """A dead cell's task is reaped, and its mailbox wiped, while it has one live neighbour."""
-    review = protocols.OnChange.review
+    review = OnChange.review
 
     def hasty(self):
-        for node in self._stirred:
-            if node.staffed and node.at_rest and sum(node.slots) == 1:
-                node.slots = node.blanks.copy()
+        for node in self._might_change:
+            if node.has_task and node.at_rest and sum(node.mailbox) == 1:
+                node.mailbox = node.blanks.copy()
         return review(self)
 
-    monkeypatch.setattr(protocols.OnChange, "review", hasty)
+    monkeypatch.setattr(OnChange, "review", hasty)
     with pytest.raises(Disagreement, match="is in state"):
         assert_agrees("cells", patterns("Life"), linger=0)
 

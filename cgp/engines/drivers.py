@@ -18,7 +18,8 @@ from cgp.engines.base import Engine, advanced, snapshot_at
 from cgp.engines.cells import Cells
 from cgp.engines.registry import Choice
 from cgp.network.monitor import Monitor
-from cgp.network.protocols.clockless import server_kind
+from cgp.network.protocols.choosing import make_server
+from cgp.network.server import Plan
 from cgp.network.settings import Settings
 from cgp.support.errors import LimitError
 from cgp.support.interrupts import interrupt_if_stuck, interruptible
@@ -52,16 +53,15 @@ class NetworkDriver:
                 )
             fewer = settings.max_tasks * _PORTS_A_TASK // self.layout.ports
             settings = evolve(settings, max_tasks=max(fewer, 1))
-        self.server = server_kind(settings.lead)(
-            nursery,
-            monitor,
+        plan = Plan(
             self.layout.procedure_at,
             self.layout.wiring,
             settings,
-            tick=pattern.generation,
+            first_tick=pattern.generation,
             noun=self.layout.noun,
             advice=self.layout.advice,
         )
+        self.server = make_server(nursery, monitor, plan)
         self.server.check_room(self.layout.fewest_tasks(settings.max_tasks))
 
     async def populate(self) -> None:

@@ -20,7 +20,7 @@ from cgp.engines.subscription import Frame, Subscription
 from cgp.formats.reading import as_pattern
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
-from cgp.network.protocols.change import Phase
+from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
 from cgp.support.errors import CGPError, EngineError, check_type, whole_number
 from cgp.support.pacing import collector_paused

@@ -1,4 +1,14 @@
-"""The runtime: constrained generating procedures as trio tasks under a server.
+"""The runtime: constrained generating procedures (CGPs) as trio tasks under a server.
 
-It knows nothing of Life. Read `procedure`, `node`, `task` and `server`, in that order.
+It knows nothing of Life. To learn it, read these in order:
+
+    procedure.py    what a CGP is
+    node.py         what is kept for each address: its state and its mailbox
+    server.py       `Server._tick`: one whole tick
+    task.py         `live`: the life of one task
+    supervisor.py   how tasks are started, woken, restarted and ended
+    mailer.py       how a message gets into a mailbox
+    protocols/      who speaks when; a file for each of the three ways
+
+`network.py` and `host.py` are the front that a caller holds.
 """

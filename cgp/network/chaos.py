@@ -1,52 +1,56 @@
-"""Deliberate faults: killed tasks, and corrupted or lost messages."""
+"""Chaos: kills tasks at random, to show that the result does not depend on their survival.
 
-from collections.abc import Callable
+A protocol wraps its orders with `exposed`. With no chaos nothing is wrapped, and it costs nothing.
+"""
 
-from cgp.network.monitor import Event
-from cgp.network.node import Node
-from cgp.network.procedure import Word
+from cgp.network.node import Node, Order
+from cgp.network.task import Killed
 from cgp.support.hashing import fingerprint
-
-LOST = object()
-"""What an interceptor returns for a message that should never arrive."""
-
-Interceptor = Callable[[Event], Word]
-
-
-class Killed(Exception):
-    """Ends a task on purpose. Unlike a fault of its own, this never counts against it."""
 
 
 class Chaos:
-    """Kills a share of the tasks that are woken, each at a random point of its work."""
+    """Kills a share of the tasks that are woken, each at a random point of its work.
+
+    The points are before it starts, before each message, and before it reports. A doomed task is
+    given a *fuse*: the number of points that it will still get past.
+    """
 
     def __init__(self, rate: float) -> None:
-        self._rate = rate
+        self.rate = rate
         self._fuses: dict[Node, int] = {}
-        self._lives: dict[Node, int] = {}
+        self._attempts: dict[Node, int] = {}  # at the order that a task is now carrying out
 
-    def begin(self, node: Node) -> None:
-        """A task starts on an order: choose whether it dies, and after how many messages."""
-        life = self._lives[node] = self._lives.get(node, 0) + 1
-        # A replacement can be killed too, but ever less often, so that even a rate of 1 ends.
-        if _chance(node, "doom", life) < self._rate / life:
-            points = len(node.slots) + 2
-            self._fuses[node] = int(_chance(node, "fuse", life) * points)
-        self.tick(node)
+    def exposed(self, order: Order, *, ends_in_a_report: bool = True) -> Order:
+        """Return the same order, but such that its task may be killed while it carries it out."""
+        if not self.rate:
+            return order
 
-    def tick(self, node: Node) -> None:
-        """The task passes a point at which it could die."""
+        def exposed_order(node: Node) -> bool:
+            self._choose_fate(node)
+            self.pass_a_point(node)
+            done = order(node)
+            if ends_in_a_report:
+                if self._fuses.pop(node, None) is not None:  # this is its last chance to die
+                    raise Killed("killed by chaos")
+                del self._attempts[node]
+            return done
+
+        return exposed_order
+
+    def pass_a_point(self, node: Node) -> None:
+        """Raise `Killed` if this is the point at which the node's task is to die."""
         fuse = self._fuses.pop(node, None)
         if fuse == 0:
             raise Killed("killed by chaos")
         if fuse:
             self._fuses[node] = fuse - 1
 
-    def end(self, node: Node) -> None:
-        """The task is about to report, which is its last chance to die."""
-        if self._fuses.pop(node, None) is not None:
-            raise Killed("killed by chaos")
-        del self._lives[node]
+    def _choose_fate(self, node: Node) -> None:
+        attempt = self._attempts[node] = self._attempts.get(node, 0) + 1
+        # A replacement can be killed too, but ever less often, so that even a rate of 1 ends.
+        if _chance(node, "doom", attempt) < self.rate / attempt:
+            points = len(node.mailbox) + 2  # it has about as many listeners as ports
+            self._fuses[node] = int(_chance(node, "fuse", attempt) * points)
 
 
 def _chance(node: Node, *draw: str | int) -> float:

@@ -11,7 +11,7 @@ from attrs import frozen
 from cgp.network.monitor import TRACE_LENGTH, Event, Monitor, Statistics, Trace
 from cgp.network.node import Node
 from cgp.network.procedure import Address, State, Word
-from cgp.network.protocols.change import Phase
+from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
 from cgp.network.supervisor import interrupted
 from cgp.support.bridge import Bridge, open_bridge
@@ -168,12 +168,12 @@ class Host:
     async def tasks(self, said: bool = False) -> list[TaskInfo]:
         """Describe every task. What each has `said` is left out unless it is asked for."""
         return self._describe(
-            [node for node in self.server.directory.nodes.values() if node.staffed], said
+            [node for node in self.server.directory.nodes.values() if node.has_task], said
         )
 
     def _node_at(self, place: Any) -> Node | None:
         node = self.server.directory.nodes.get(self._address_of(place))
-        return node if node and node.staffed else None
+        return node if node and node.has_task else None
 
     def _describe(self, nodes: list[Node], said: bool) -> list[TaskInfo]:
         protocol, due = self.server.protocol, self.server.due()
@@ -183,8 +183,8 @@ class Host:
                 node.state,
                 node.context.tick,
                 node.decision,
-                tuple(node.slots),
-                tuple((other.address, port, other.slots[port]) for other, port in node.links)
+                tuple(node.mailbox),
+                tuple((other.address, port, other.mailbox[port]) for other, port in node.links)
                 if said and node.links
                 else (),
                 protocol.is_idle(node),

@@ -1,93 +1,53 @@
-"""How a task's words reach its listeners' mailboxes.
+"""How a message is delivered: the sending task writes it into the listener's mailbox.
 
-A message overwrites a slot and is never a difference, so sending it again is harmless.
+No message passes through the server, and there is no queue. A message overwrites the slot for its
+port and is never a difference, so sending it again is harmless. That is what lets a restarted task
+simply start its order again.
+
+`deliver` is the whole story. `send_change` and `send_news` loop over a node's listeners; while
+nobody is watching, they make its last two assignments themselves, which halves their cost.
 """
 
-from cgp.network.chaos import LOST, Chaos, Interceptor
+from collections.abc import Callable
+
+from cgp.network.chaos import Chaos
+from cgp.network.directory import Directory
 from cgp.network.monitor import Event, Monitor
-from cgp.network.node import Directory, Link, Node
+from cgp.network.node import Node
 from cgp.network.procedure import Word
 from cgp.network.values import immutable
 from cgp.support.errors import CGPError
 from cgp.support.interrupts import interruptible
 
+LOST = object()
+"""What an `intercept` function returns for a message that should never arrive."""
 
-class Post:
-    """Tasks call this themselves: no message passes through the server."""
+Interceptor = Callable[[Event], Word]
+
+
+class Mailer:
+    """Delivers the messages of one network. The tasks call it themselves.
+
+    Attributes:
+        recipients: The listener of each message since the last commit. From this the server
+            counts the messages, and learns who has had mail.
+    """
 
     def __init__(
-        self,
-        directory: Directory,
-        monitor: Monitor,
-        intercept: Interceptor | None,
-        chaos: Chaos | None,
+        self, directory: Directory, monitor: Monitor, intercept: Interceptor | None, chaos: Chaos
     ) -> None:
-        self.recipients: list[Node] = []  # one entry for each message since the last commit
-        self.wires: dict[Node, list[Link]] = {}  # whom each greets, in the article's protocol
-        self.leaving: list[Node] = []
+        self.recipients: list[Node] = []
         self._directory = directory
         self._monitor = monitor
         self._intercept = intercept
         self._chaos = chaos
-        self._tampered = bool(intercept or chaos)
+        self._has_faults = bool(intercept or chaos.rate)
 
-    def tell(self, node: Node) -> None:
-        """Send the node's decision, which is a change, to each listener for which it is news."""
-        if node.procedure.output or self._tampered or self._monitor.followers:
-            self.tell_news(node)
-            return
-        # The word is the state, so a change is news to every listener.
-        state, recipients = node.decision, self.recipients
-        for listener, port in node.links or self._directory.connect(node):
-            listener.slots[port] = state
-            recipients.append(listener)
-
-    def tell_news(self, node: Node) -> None:
-        """Send the node's decision to each listener whose mailbox holds another word."""
-        state, procedure, recipients = node.decision, node.procedure, self.recipients
-        links = node.links or self._directory.connect(node)
-        watched = self._tampered or self._monitor.followers
-        output, words = procedure.output, procedure.outputs and procedure.outputs(state)
-        for listener, port in links:
-            word = words[port] if words else output(state, port) if output else state
-            if listener.slots[port] != word:
-                if watched:
-                    self._deliver(node, listener, port, word)
-                else:
-                    listener.slots[port] = word
-                    recipients.append(listener)
-
-    def greet(self, node: Node, heard_all: list[Node]) -> None:
-        """Send the node's state down each of its wires, news or not, and add to `heard_all`
-        each listener that was waiting for no one else."""
-        for listener, port in self.wires[node]:
-            if listener.awaited >> port & 1:
-                self._deliver(node, listener, port, node.procedure.word(node.state, port))
-                listener.awaited ^= 1 << port
-                if not listener.awaited:
-                    listener.inputs = tuple(listener.slots)
-                    heard_all.append(listener)
-
-    def ask(self, node: Node) -> bool:
-        """A newborn asks the server for its neighbours, and an isolated node to be removed.
-
-        Returns whether the node has been given a new order, and so has nothing to report.
-        """
-        procedure = node.procedure
-        if procedure.quiescent and node.decision == procedure.initial:
-            if not node.feeders:
-                self._monitor.record("ask-removal", node.address)
-                self.leaving.append(node)
-        elif node.at_rest:
-            self._monitor.record("ask-neighbours", node.address)
-            self._directory.connect(node)
-        return False
-
-    def _deliver(self, sender: Node, listener: Node, port: int, word: Word) -> None:
+    def deliver(self, sender: Node, listener: Node, port: int, word: Word) -> None:
+        """Deliver one message, past chaos, the interceptor and the trace, if there are any."""
         monitor = self._monitor
-        if self._tampered or monitor.followers:
-            if self._chaos:
-                self._chaos.tick(sender)
+        if self._has_faults or monitor.followers:
+            self._chaos.pass_a_point(sender)
             message = Event(
                 "message", monitor.generation, sender.address, listener.address, port, word
             )
@@ -95,9 +55,35 @@ class Post:
                 word = _intercepted(self._intercept, message)
                 if word is LOST:
                     return
-            monitor.pass_on(message._replace(word=word))
-        listener.slots[port] = word
+            monitor.announce(message._replace(word=word))
+        listener.mailbox[port] = word
         self.recipients.append(listener)
+
+    def send_change(self, node: Node) -> None:
+        """Send the node's decision, which differs from its state, to those for whom it is news."""
+        if node.procedure.output or self._has_faults or self._monitor.followers:
+            self.send_news(node)
+            return
+        # The word is the state itself, so a change is news to every listener.
+        word, recipients = node.decision, self.recipients
+        for listener, port in node.links or self._directory.connect(node):
+            listener.mailbox[port] = word
+            recipients.append(listener)
+
+    def send_news(self, node: Node) -> None:
+        """Send the word for the node's decision to each listener whose mailbox holds another."""
+        state, procedure, recipients = node.decision, node.procedure, self.recipients
+        links = node.links or self._directory.connect(node)
+        is_watched = self._has_faults or self._monitor.followers
+        output, words = procedure.output, procedure.outputs and procedure.outputs(state)
+        for listener, port in links:
+            word = words[port] if words else output(state, port) if output else state
+            if listener.mailbox[port] != word:
+                if is_watched:
+                    self.deliver(node, listener, port, word)
+                else:
+                    listener.mailbox[port] = word
+                    recipients.append(listener)
 
 
 @interruptible

@@ -69,9 +69,9 @@ class Monitor:
 
     def record(self, kind: Kind, address: Address, **details: Any) -> None:
         """Tell the followers. Hot loops first check that there are any."""
-        self.pass_on(Event(kind, self.generation, address, **details))
+        self.announce(Event(kind, self.generation, address, **details))
 
-    def pass_on(self, event: Event) -> None:
+    def announce(self, event: Event) -> None:
         """The same, for an event that is ready made."""
         for follower in self.followers:
             follower(event)

@@ -8,8 +8,8 @@ from cgp.network.blueprint import Blueprint, Procedures
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
 from cgp.network.procedure import CGP, Address, State
-from cgp.network.protocols.clockless import server_kind
-from cgp.network.server import Server
+from cgp.network.protocols.choosing import make_server
+from cgp.network.server import Plan, Server
 from cgp.network.settings import Settings
 from cgp.network.wiring import Wiring
 from cgp.support.errors import check_type, whole_number
@@ -37,14 +37,9 @@ class Network(Host):
         return self._server
 
     async def _start(self) -> None:
-        self._server = server_kind(self._settings.lead)(
-            self.bridge.nursery,
-            self.monitor,
-            self._blueprint.procedure_at,
-            self._blueprint.wiring,
-            self._settings,
-            shared=self._shared,
-        )
+        blueprint = self._blueprint
+        plan = Plan(blueprint.procedure_at, blueprint.wiring, self._settings, shared=self._shared)
+        self._server = make_server(self.bridge.nursery, self.monitor, plan)
         await self._server.assign(self._blueprint.first_states(self._states))
 
     @property

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from attrs import frozen
 
-from cgp.network.chaos import Interceptor
+from cgp.network.mailer import Interceptor
 from cgp.network.procedure import Address
-from cgp.network.protocols.change import PROTOCOLS
 from cgp.support.errors import (
     CGPError,
     check_callable,
@@ -16,6 +15,7 @@ from cgp.support.errors import (
 )
 
 MAX_TASKS = 2_000_000
+PROTOCOLS = ("change", "article")
 
 
 @frozen(kw_only=True)

@@ -1,108 +1,71 @@
-"""The life of one task: the same loop for every procedure and for every protocol."""
+"""The life of one task. It is the same for every procedure and for every protocol."""
 
 from typing import Protocol
 
-from trio.lowlevel import (
-    current_task,
-    enable_ki_protection,
-    reschedule,
-)
+from trio.lowlevel import current_task, enable_ki_protection, reschedule
 
-from cgp.network.chaos import Chaos, Killed
-from cgp.network.mailer import Post
 from cgp.network.node import Node
 from cgp.network.sleep import AWAKE, KILLED, asleep
 from cgp.support.interrupts import interruptible
 
-# An order is a sum of these, carried out from top to bottom.
-DAWDLE = 1  # take your time; only to show what a slow task does to the others
-GREET = 2  # say your state to all that you are wired to
-DECIDE = 4  # once you have heard from all that you wait for, work out your next state
-TELL = 8  # if that is a change, say so to your listeners
-ASK = 16  # ask for your neighbours or to be removed; or with no clock, for the next generation
-REPORT = 32
-LEAVE = 64
-INTRODUCE = 128  # with TELL: even if that is no change, tell any listener that assumes otherwise
+
+class Killed(Exception):
+    """Ends a task on purpose. Unlike a fault of its own, this never counts against the task."""
 
 
-class Overseer(Protocol):
-    """What a task sees of its supervisor."""
+class ReportsTo(Protocol):
+    """What a task sees of its `Supervisor`."""
 
-    post: Post
-    chaos: Chaos | None
     failure: BaseException | None
 
-    async def dawdle(self, node: Node) -> None:
-        """Sleep for as long as the settings say."""
-
-    def reported(self) -> None:
+    def task_reported(self) -> None:
         """A task has carried out its order."""
 
-    def ended(self, node: Node, error: BaseException | None) -> None:
-        """A task has left, or has died of `error`."""
+    def task_left(self) -> None:
+        """A task has ended, as it was told to."""
+
+    def task_died(self, node: Node, error: BaseException) -> None:
+        """A task has ended with an error."""
 
 
-@enable_ki_protection
-async def live(node: Node, overseer: Overseer) -> None:
-    """Carry out the node's orders, and sleep in between.
+def leave(node: Node) -> bool:
+    """The order to end. `live` knows it by identity, and never calls it."""
+    raise AssertionError
 
-    An order stays in the node until it is reported done, so a replacement simply does it again.
+
+@enable_ki_protection  # Ctrl-C must not land between an order and its report
+async def live(node: Node, supervisor: ReportsTo) -> None:
+    """Carry out the node's orders, and sleep in between, until told to leave.
+
+    An order stays in the node until it is done. So when a task dies, `Supervisor.task_died` only
+    has to start this function again: the new task finds the order, and does it from the top.
     """
-    task, post, chaos = current_task(), overseer.post, overseer.chaos
+    task = current_task()
     try:
-        while (order := node.order) != LEAVE:
-            if overseer.failure:  # the next transition might never return either
-                order = 0
-            if order & GREET:
-                if order & DAWDLE:
-                    node.order -= DAWDLE
-                    await overseer.dawdle(node)
-                    continue
-                _greet(node, overseer)
-                node.order -= GREET
-            if order and not (node.awaited and order & DECIDE):
-                if chaos:
-                    chaos.begin(node)
-                if order & DECIDE:
-                    _decide(node)
-                if order & TELL and node.decision != node.state:
-                    post.tell(node)
-                elif order & INTRODUCE:
-                    post.tell_news(node)
-                if chaos:
-                    chaos.end(node)
-                if order & ASK and post.ask(node):
-                    continue
-                node.order = 0
-                overseer.reported()
-            node.parked = task
+        while (order := node.order) is not leave:
+            # Once the network has failed, no more of a user's code runs: it might never return.
+            if order and not supervisor.failure and order(node):
+                node.order = None
+                supervisor.task_reported()
+            node.sleeper = task
             if await asleep() is KILLED:
                 raise Killed("killed on request")
     except BaseException as error:
-        overseer.ended(node, error)
+        supervisor.task_died(node, error)
     else:
-        overseer.ended(node, None)
+        node.order = None
+        supervisor.task_left()
 
 
 @interruptible
-def _decide(node: Node) -> None:
+def decide(node: Node) -> bool:
+    """The order that every protocol has: work out the next state from the frozen inputs."""
     node.decision = node.procedure.transition(node.state, node.inputs, node.context)
+    return True
 
 
-def _greet(node: Node, overseer: Overseer) -> None:
-    heard_all: list[Node] = []
-    try:
-        if overseer.chaos:
-            overseer.chaos.begin(node)
-        overseer.post.greet(node, heard_all)
-    finally:  # even a sender that dies must wake those whose last word it has sent
-        for listener in heard_all:
-            if listener.order & DECIDE:
-                rouse(listener)
-
-
-def rouse(node: Node) -> None:
+def wake(node: Node) -> None:
     """Wake the node's task. One that is not asleep will see its order before it sleeps."""
-    if task := node.parked:
-        node.parked = None
+    if task := node.sleeper:
+        node.sleeper = None
         reschedule(task, AWAKE)

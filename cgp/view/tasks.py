@@ -9,7 +9,7 @@ from rich.text import Text
 from cgp.network.host import Host, TaskInfo
 from cgp.network.monitor import Event
 from cgp.network.procedure import Address
-from cgp.network.protocols.change import Phase
+from cgp.network.protocols.base import Phase
 from cgp.support.errors import CGPError
 from cgp.view import panels
 from cgp.view.camera import CLOSEST

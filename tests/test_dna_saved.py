@@ -99,7 +99,7 @@ def test_a_script_neither_changes_how_it_opens_nor_loses_its_world_to_a_bad_one(
 
 
 def test_a_saved_world_that_is_cut_short_is_refused():
-    for end in range(len("# cgp dna world, format"), len(SAVED) - 1, 3):
+    for end in range(len(SAVED) - 1):
         with pytest.raises(cgp.FormatError):
             opened(SAVED[:end])
 

@@ -53,6 +53,7 @@ def tcl(tmp_path, monkeypatch):
         ("list [view] [zoom] [zplane] [rate] [verbose]", "{0 0} 4 off 1 0"),
         ("view 10 -2.5; zoom 2; zplane 3; redraw; list [view] [zoom] [zplane]", "{10 -2.5} 2 3"),
         ("view {1 2}; view", "1 2"),
+        (r"set a x\0é", "x\0é"),
         ("rate 5; multistep; generation", "5"),
         ("set n 0; tag step {incr n}; step; rate 3; multistep; set n", "4"),
         ("rule add r X {Y {}}; cell {0 0 0} X r; simulate; list [generation] [scores]", "2 {r 1}"),

@@ -1,6 +1,6 @@
 """GIF files, read back with Pillow."""
 
-import weakref
+import tracemalloc
 from itertools import accumulate
 
 import numpy as np
@@ -74,14 +74,26 @@ def test_the_background_does_not_show_where_a_frame_was_patched(tmp_path):
             assert ((off > 0) & (off < 4)).mean() < 0.005
 
 
-def test_frames_are_not_gathered(tmp_path):
-    made = []
+def test_frames_are_written_as_they_come(tmp_path):
+    random = np.random.default_rng(1)
 
     def images():
-        for image in greys(50):
-            made.append(weakref.ref(image))
-            assert sum(each() is not None for each in made) <= 4
-            yield image
+        for count in range(20):
+            written = sum(path.stat().st_size for path in tmp_path.iterdir())
+            assert written >= (count - 3) * 100 * 100  # noise takes a byte a pixel
+            yield Image.fromarray(random.integers(256, size=(100, 100), dtype=np.uint8))
 
     save_images(images(), tmp_path / "a.gif")
-    assert len(made) == 50
+    assert len(delays_in(tmp_path / "a.gif")) == 20
+
+
+def test_a_large_dna_film_takes_little_memory(tmp_path):
+    world = dna.load("hexagon")
+    dna.export(world, tmp_path / "a.gif", 1, size=16)  # compiles, which is not to be measured
+    tracemalloc.start()
+    try:
+        dna.export(world, tmp_path / "a.gif", 1, size=2048)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 50e6

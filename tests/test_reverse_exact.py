@@ -12,10 +12,10 @@ pytest.importorskip("pysat")
 def test_ctrl_c_stops_a_search_and_the_next_one():
     interrupt_repeatedly(
         "from cgp.reverse import find_predecessor",
-        "find_predecessor('pulsar', 6, seconds=1000)",
+        "find_predecessor('pulsar', 2, seconds=1000)",
         "find_predecessor('glider').verdict == 'found'",
         times=3,
-        after=1,
+        after=1.5,  # by when the solver, rather than Python, has most of the time
     )
 
 

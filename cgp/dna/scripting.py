@@ -11,7 +11,7 @@ from typing import Any, Self, TextIO
 
 from cgp.dna.commands import NAMES, Commands, UsageError, as_command
 from cgp.dna.opening import open_saved_world
-from cgp.dna.saving import is_saved_world, save
+from cgp.dna.saving import HEADER, is_saved_world, save
 from cgp.dna.tcl import Sandbox, Stopped
 from cgp.dna.words import split_list
 from cgp.dna.world import World
@@ -232,5 +232,7 @@ def _check_readable(path: Path) -> None:
         raise CGPError(f"Cannot read {name}: {error.strerror}.") from None
     if path.stat().st_size > MAX_FILE_BYTES:
         raise LimitError(f"{name} is past the limit of {MAX_FILE_BYTES >> 20} MB.")
+    if HEADER.encode().startswith(head):  # as a failed copy leaves a saved world
+        raise FormatError(f"{name} is {'cut short' if head else 'empty'}.")
     if b"\0" in head:
         raise FormatError(f"{name} is not UTF-8 text. Save it as UTF-8.")

@@ -105,7 +105,9 @@ def serve(most_bytes: int, commands: list[str]) -> None:
     def obey_until_return() -> Message:
         while (message := parent.receive())[0] == "attempt":
             declarations.note((), room=0)
-            parent.send("done", *tcl.splitlist(tcl.call("attempt", *message[1:])))
+            answer = tcl.call("attempt", *message[1:])
+            # `splitlist` would refuse a value that holds the character 0.
+            parent.send("done", *(tcl.call("lindex", answer, n) for n in range(3)))
         return message[1:]
 
     def ask(kind: str, *words: str) -> Message:

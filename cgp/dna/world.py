@@ -240,7 +240,8 @@ class World:
     @property
     def empty(self) -> bool:
         """Whether there is no cell, and none is declared."""
-        return not (self._declared or self.population)
+        # Counting the rows spares a world that is only to be saved from loading its runner.
+        return not (self._declared or (len(self._rows()) if self._unloaded else self.population))
 
     @property
     def population(self) -> int:

@@ -176,3 +176,10 @@ def test_another_pattern_does_not_keep_the_words_that_described_the_first():
 def test_an_empty_pattern_can_be_turned_and_flipped():
     empty = cgp.Pattern()
     assert empty.rotate() == empty.flip("x") == empty.flip("y") == empty
+
+
+def test_a_pattern_is_true_if_it_has_cells():
+    glider = cgp.load("glider")
+    assert glider and glider & glider
+    assert not (cgp.Pattern() or glider & glider.shift(9, 9) or cgp.run("diehard", 130))
+    assert cgp.run(cgp.Pattern(), 0).generation == 0 and cgp.run(cgp.Pattern(), 5).generation == 5

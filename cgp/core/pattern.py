@@ -143,6 +143,10 @@ class Pattern:
     def __contains__(self, cell: Cell) -> bool:
         return self[cell] != 0
 
+    def __bool__(self) -> bool:
+        """Whether it has any cell that is not dead, as a set is true if it has members."""
+        return bool(self.tree.root)
+
     def __iter__(self) -> Iterator[Cell]:
         return self.cells()
 

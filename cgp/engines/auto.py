@@ -65,23 +65,25 @@ class Auto(Delegating):
         return self._name
 
     def snapshot(self) -> Pattern:
-        return self._waiting or super().snapshot()
+        return super().snapshot() if self._waiting is None else self._waiting
 
     def population(self) -> int:
-        return self._waiting.population if self._waiting else super().population()
+        return super().population() if self._waiting is None else self._waiting.population
 
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
-        return self._waiting.window(box, zoom) if self._waiting else super().window(box, zoom)
+        if self._waiting is None:
+            return super().window(box, zoom)
+        return self._waiting.window(box, zoom)
 
     def edit(self, states: Mapping[Cell, int]) -> bool:
-        return not self._waiting and super().edit(states)
+        return self._waiting is None and super().edit(states)
 
     def close(self) -> None:
-        if not self._waiting:
+        if self._waiting is None:
             self.inner.close()
 
     def advance(self, generations: int) -> int:
-        if self._waiting:
+        if self._waiting is not None:
             self._choose_first(self._waiting, generations)
         self.slice_seconds = min(type(self).slice_seconds, _FIRST_LOOK_SECONDS + self._spent / 2)
         began = perf_counter()

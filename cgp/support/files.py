@@ -17,6 +17,8 @@ from cgp.support.text import quoted
 
 MAX_FILE_BYTES = 1 << 28
 
+_PIECE = 1 << 20
+
 PathLike = str | os.PathLike[str]
 
 
@@ -88,10 +90,13 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 def write_text(path: PathLike, text: str) -> None:
     """Save text atomically, gzipped if the name ends in ".gz"."""
     data = text.encode()
-    if str(path).lower().endswith(".gz"):
-        data = gzip.compress(data, compresslevel=4, mtime=0)
     with atomic_write(path) as file:
-        file.write(data)
+        if not str(path).lower().endswith(".gz"):
+            file.write(data)
+            return
+        with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as packed:
+            for start in range(0, len(data), _PIECE):  # Ctrl-C must wait for each call
+                packed.write(data[start : start + _PIECE])
 
 
 def remove_leftovers(path: PathLike) -> None:

@@ -64,11 +64,12 @@ class Editor:
         scene = self._scene
         if stamp := self.placed_stamp(cell):
             if not continuing:
-                await self._change(lambda now: now | stamp)
+                # An edit keeps the file's name and comments, which `|` would drop.
+                await self._change(lambda now: now.with_tree((now | stamp).tree))
         elif cell in scene.world.topology:
             before = None if continuing else await scene.world.snapshot()
-            if before or self._pen_state is None:
-                self._pen_state = int(not (before and cell in before))
+            if before is not None or self._pen_state is None:
+                self._pen_state = int(before is None or cell not in before)
             await scene.world.edit({cell: self._pen_state})
             scene.edited(before, await scene.world.snapshot())
 
@@ -120,12 +121,13 @@ class Editor:
         x, width = span(scene.camera.x, seen.width, grid.x, grid.width)
         y, height = span(scene.camera.y, seen.height, grid.y, grid.height)
         soup = Pattern.soup(width, height, seed=next(self._seeds)).shift(x, y)
-        await self._change(lambda now: (now - now.crop(Box(x, y, width, height))) | soup)
+        box = Box(x, y, width, height)
+        await self._change(lambda now: now.with_tree(((now - now.crop(box)) | soup).tree))
 
     async def _undo(self) -> None:
         scene = self._scene
         scene.shell.pause()
-        if before := scene.timeline.undo():
+        if (before := scene.timeline.undo()) is not None:
             await scene.load(before)
             scene.unsaved = True
         else:
@@ -145,7 +147,10 @@ class Editor:
         name = await self._scene.shell.ask(
             "Open (a file, a name, an apgcode or soup:WxH)", choices=list(BUILT_IN)
         )
-        if name and name != "-" and (pattern := load(name)) and await self._scene.may_discard():
+        if not name or name == "-":
+            return
+        pattern = load(name)
+        if await self._scene.may_discard():
             await self._scene.restart(pattern)
 
     async def _save(self) -> None:

@@ -42,7 +42,7 @@ class Timeline:
 
     def changed(self, before: Pattern | None, after: Pattern) -> None:
         """Keep an edit. Without `before`, it is undone together with the last one."""
-        if before:
+        if before is not None:
             self._undo.append((before, *self._starts))
             _trim(self._undo)
         self._cut(after.generation - 1)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from planted import WrongCorner
 
 import cgp
+from cgp.engines.registry import ENGINES
 from cgp.engines.sets import SetEngine
 from cgp.engines.tiles import Tiles
 from cgp.network.protocols.change import OnChange
@@ -35,6 +36,8 @@ BLOCKING = [
     ("auto", {}),
     ("regions", {"workers": 3, "halo": 3}),
 ]
+# An engine that is added to the registry is tested without being listed here.
+BLOCKING += [(name, {}) for name in ENGINES if name not in {"set", *dict(NETWORKS + BLOCKING)}]
 
 
 @pytest.mark.parametrize(("engine", "options"), NETWORKS + BLOCKING, ids=str)

@@ -13,7 +13,8 @@ from cgp.engines.auto import Auto
 from cgp.engines.compiled.hashlife import Hashlife
 from cgp.engines.compiled.packed import Packed
 from cgp.engines.compiled.tiled import DENSE, SPARSE, Tiled
-from cgp.engines.registry import choose
+from cgp.engines.registry import engine_spec
+from cgp.engines.running import start_engine
 
 RULES = ["Life", "B2-a/S12", "B2/S34H", "Star Wars", "3458/37/30"]
 WIDE_RULES = [
@@ -158,10 +159,10 @@ def test_the_first_compile_says_so_and_is_cached(tmp_path):
 @pytest.mark.parametrize("rule", ["Life", "345/2/4", "B3/S23:T150,130"])
 def test_edits_in_place_between_steps_of_any_length(engine, rule):
     model, random = cgp.Pattern.soup(120, 120, rule=rule), Random(1)
-    choice = choose(engine)
-    if choice.kind.objection(model):
+    spec = engine_spec(engine)
+    if spec.objection(model):
         pytest.skip("it takes no bounded grid")
-    running, in_place = choice.start(model), 0
+    running, in_place = start_engine(spec, model), 0
     for turn in range(40):
         steps, far = random.choice([0, 1, 1, 2, 3, 5, 40]), 300 if turn % 8 == 7 else 60
         running.step(steps)
@@ -172,6 +173,6 @@ def test_edits_in_place_between_steps_of_any_length(engine, rule):
         if running.edit(edits):
             in_place += 1
         else:
-            running = choice.start(running.snapshot().with_states(edits))
+            running = start_engine(spec, running.snapshot().with_states(edits))
         assert running.snapshot() == model
     assert in_place >= 20

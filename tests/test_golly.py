@@ -11,7 +11,7 @@ import cgp
 from cgp.core import isotropic
 from cgp.core.notation import rule_of_masks
 from cgp.core.rule import Neighbourhood
-from cgp.engines.registry import ENGINES, choose
+from cgp.engines.registry import ENGINES, engine_spec
 
 pytestmark = needs_golly
 
@@ -42,7 +42,7 @@ WIDE = [
 
 def results(start, generations):
     for name in ENGINES:
-        if not choose(name).kind.objection(start):
+        if not engine_spec(name).objection(start):
             yield name, cgp.run(start, generations, name)
 
 

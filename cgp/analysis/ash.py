@@ -1,7 +1,6 @@
 """Ash: periodic objects that will never meet. Ships may be flying away from the rest."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from math import inf, lcm
 
 import numpy as np
@@ -11,24 +10,25 @@ from cgp.analysis.cycles import Cells, Cycle, CycleFinder, clusters, moved
 from cgp.core import algebra
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Cell
-from cgp.engines.registry import Choice
+from cgp.engines.registry import EngineSpec
+from cgp.engines.running import start_engine
 
 MAX_CELLS = 3_000_000
 
 
-def history(pattern: Pattern, generations: int, choice: Choice) -> Iterator[Pattern]:
+def history(pattern: Pattern, generations: int, spec: EngineSpec) -> Iterator[Pattern]:
     """The pattern and those that follow it, so many in all."""
     yield pattern
-    with closing(choice.start(pattern)) as engine:
+    with start_engine(spec, pattern) as engine:
         for _ in range(generations - 1):
             engine.step(1)
             yield engine.snapshot()
 
 
-def groups_of(pattern: Pattern, generations: int, choice: Choice) -> Iterator[Cells]:
+def groups_of(pattern: Pattern, generations: int, spec: EngineSpec) -> Iterator[Cells]:
     """The cells, in groups that do not come within reach of each other for so long."""
     envelope = pattern.tree
-    for later in history(pattern, generations + 1, choice):
+    for later in history(pattern, generations + 1, spec):
         envelope = algebra.merged(envelope, later.tree, algebra.overlay)
     places = set(pattern.with_tree(envelope).cells())
     return clusters(dict(pattern.items()), places, 2 * pattern.rule.range, pattern.topology)
@@ -43,7 +43,7 @@ class Ash:
 
     @classmethod
     def of(
-        cls, pattern: Pattern, longest: int, choice: Choice, most_work: float = inf
+        cls, pattern: Pattern, longest: int, spec: EngineSpec, most_work: float = inf
     ) -> "Ash | None":
         """The ash that a pattern on the plane is, with periods up to `longest`; or None.
 
@@ -53,7 +53,7 @@ class Ash:
             return None
         finder = CycleFinder(pattern.rule, longest, most_work)
         objects = []
-        for group in groups_of(pattern, longest, choice):
+        for group in groups_of(pattern, longest, spec):
             cycle, place = finder.find(group)
             if cycle is None:
                 return None

@@ -12,11 +12,11 @@ from cgp.analysis.fate import Fate, fate_of
 from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
 from cgp.core.pattern import Pattern
 from cgp.core.rule import Rule
-from cgp.engines.registry import Choice, EngineName, choose
-from cgp.engines.running import Progress
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats import runs
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import CGPError, LimitError
+from cgp.support.stepping import Progress
 
 SECONDS = 200.0
 MAX_WORK = 3_000_000  # cells times generations, in taking one cluster apart
@@ -70,10 +70,10 @@ def census(
 
     Objects that would each do the same alone are counted apart, however close they are.
     """
-    start, choice = as_pattern(pattern), choose(engine)
+    start, spec = as_pattern(pattern), engine_spec(engine)
     if start.rule.births_from_nothing:
         raise CGPError(f"Under {start.rule} empty space comes alive, so no object stands apart.")
-    fate = fate_of(start, limit, seconds, choice, progress)
+    fate = fate_of(start, limit, seconds, spec, progress)
     if not fate.settled:
         growing = "It keeps growing, as a gun or a puffer does." if fate.growth else ""
         raise LimitError(
@@ -83,19 +83,19 @@ def census(
     if fate.end.population > MAX_CELLS:
         raise LimitError(f"A census counts up to {MAX_CELLS:,} cells, not {fate.end.population:,}.")
     found: Counter[Entry] = Counter()
-    for entry, count in _entries(fate, choice):
+    for entry, count in _entries(fate, spec):
         found[entry] += count
     entries = sorted(found, key=lambda each: (-found[each], each.name or "~", each.rle))
     counted = tuple(evolve(each, count=found[each]) for each in entries)
     return Census(start.rulestring, fate.end.generation, fate.end.population, counted)
 
 
-def _entries(fate: Fate, choice: Choice) -> Iterator[tuple[Entry, int]]:
+def _entries(fate: Fate, spec: EngineSpec) -> Iterator[tuple[Entry, int]]:
     rule = fate.end.rule
     if fate.ash:
         cycles = Counter(cycle for cycle, _ in fate.ash.objects)
     else:
-        cycles, strays = _clusters(fate, choice)
+        cycles, strays = _clusters(fate, spec)
         for cells in strays:
             yield _entry([cells], None, rule), 1
     for cycle, count in cycles.items():
@@ -107,7 +107,7 @@ def _entries(fate: Fate, choice: Choice) -> Iterator[tuple[Entry, int]]:
             yield _entry(list(own.phases) if own else [part], own, rule), count
 
 
-def _clusters(fate: Fate, choice: Choice) -> tuple[Counter[Cycle], list[Cells]]:
+def _clusters(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[Cells]]:
     """The cycles in a pattern that comes back whole, and the groups of cells that are in none."""
     assert fate.period
     if not fate.end.topology.bounded and fate.period * fate.end.population > 100 * MAX_WORK:
@@ -115,7 +115,7 @@ def _clusters(fate: Fate, choice: Choice) -> tuple[Counter[Cycle], list[Cells]]:
     # A ship on a torus makes the whole period long, so try short ones first.
     for longest in sorted({min(fate.period, guess) for guess in (4, 60, 4000)}):
         finder = CycleFinder(fate.end.rule, longest)
-        groups = list(groups_of(fate.end, longest, choice))
+        groups = list(groups_of(fate.end, longest, spec))
         cycles = [finder.find(group)[0] for group in groups]
         strays = [group for group, cycle in zip(groups, cycles, strict=True) if not cycle]
         if not strays:

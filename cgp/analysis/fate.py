@@ -7,7 +7,6 @@ Or its population may turn periodic, and it may then prove to be ash, with ships
 
 from bisect import bisect_left
 from collections.abc import Callable
-from contextlib import closing
 from itertools import pairwise
 from math import inf, lcm
 from time import perf_counter
@@ -18,9 +17,10 @@ from cgp.analysis.ash import Ash
 from cgp.core import algebra
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Cell
-from cgp.engines.registry import Choice
-from cgp.engines.running import Progress
+from cgp.engines.registry import EngineSpec
+from cgp.engines.running import start_engine
 from cgp.support.errors import number_within, whole_number
+from cgp.support.stepping import Progress
 
 GENERATIONS = 60_000
 SECONDS = 20.0
@@ -54,7 +54,7 @@ def fate_of(
     start: Pattern,
     limit: int | None,
     seconds: float,
-    choice: Choice,
+    spec: EngineSpec,
     progress: Progress | None = None,
 ) -> Fate:
     """Follow a pattern for at most `limit` generations and about so many seconds.
@@ -63,10 +63,10 @@ def fate_of(
     """
     long_enough = inf if limit is not None else 4096 + 16 * max((start.bbox or (0, 0, 0, 0))[2:])
     limit = GENERATIONS if limit is None else whole_number(limit, "The limit", 1)
-    past = _Past(start, choice)
+    past = _Past(start, spec)
     deadline = perf_counter() + number_within(seconds, "The time limit", 0)
     reference, since, next_look, misses = start, 0, 32, 0
-    with closing(choice.start(start)) as engine:
+    with start_engine(spec, start) as engine:
         for age in range(1, limit + 1):
             if not past.populations[-1] and not start.rule.births_from_nothing:
                 return Fate(past.keep(engine.snapshot(), age - 1), True, 1, (0, 0))
@@ -119,11 +119,11 @@ class _Past:
     """Every population so far, and a few whole generations from which the rest can be rerun.
     An age counts generations from the start."""
 
-    def __init__(self, start: Pattern, choice: Choice) -> None:
+    def __init__(self, start: Pattern, spec: EngineSpec) -> None:
         self.populations = [start.population]
         self._kept = {0: start}
         self._start = start
-        self._choice = choice
+        self._spec = spec
 
     def keep(self, cells: Pattern, age: int) -> Pattern:
         self._kept[age] = self._start.with_tree(cells.tree, age)
@@ -133,7 +133,7 @@ class _Past:
         before = max(kept for kept in self._kept if kept <= age)
         if before == age:
             return self._kept[age]
-        with closing(self._choice.start(self._kept[before])) as engine:
+        with start_engine(self._spec, self._kept[before]) as engine:
             engine.step(age - before)
             return self.keep(engine.snapshot(), age)
 
@@ -162,12 +162,12 @@ class _Past:
             return None
         # An object's own period may not show in the population, so allow for longer ones.
         likely = max(lcm(period, 4), min(age // 256, 64))
-        ash = Ash.of(now, likely, self._choice)
+        ash = Ash.of(now, likely, self._spec)
         # It may be any multiple: an oscillator that comes back turned by a quarter has four times
         # its population's period. The longer nothing else happens, the further it pays to look.
         possible = min((age - self._periodic_from(age, period)) // 4, _LONGEST_HIDDEN_PERIOD)
         if ash is None and not span and possible >= 2 * period and possible > likely:
-            ash = Ash.of(now, possible, self._choice, _MOST_WORK_ON_A_GUESS)
+            ash = Ash.of(now, possible, self._spec, _MOST_WORK_ON_A_GUESS)
         if ash is None:
             return None
         first = self._first(

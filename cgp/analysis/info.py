@@ -10,9 +10,9 @@ from cgp.analysis.fate import SECONDS, Fate, fate_of
 from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.engines.registry import Choice, EngineName, choose
-from cgp.engines.running import Progress
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats.reading import as_pattern
+from cgp.support.stepping import Progress
 
 # Spelling an apgcode looks at every cell of every phase's box.
 MAX_APGCODE_WORK = 50_000_000
@@ -85,15 +85,15 @@ def info(
     progress: Progress | None = None,
 ) -> Info:
     """Say what a pattern is, from at most `limit` generations and about so many seconds."""
-    start, choice = as_pattern(pattern), choose(engine)
-    fate = fate_of(start, limit, seconds, choice, progress)
+    start, spec = as_pattern(pattern), engine_spec(engine)
+    fate = fate_of(start, limit, seconds, spec, progress)
     end = fate.end
     kind, apgcode = "settles" if fate.settled else "undecided", None
     gone = fate.settled and not end.population and (fate.period or 1) == 1
     if gone:
         kind = "dies out" if start.population else "empty"
     elif fate.period and fate.displacement and end.generation == start.generation:
-        kind, apgcode = kind_of(fate.period, fate.displacement), whole_apgcode(fate, choice)
+        kind, apgcode = kind_of(fate.period, fate.displacement), whole_apgcode(fate, spec)
     return Info(
         name=start.name,
         rule=start.rulestring,
@@ -113,14 +113,14 @@ def info(
     )
 
 
-def whole_apgcode(fate: Fate, choice: Choice) -> str | None:
+def whole_apgcode(fate: Fate, spec: EngineSpec) -> str | None:
     """The apgcode of a periodic pattern as one object on the plane, unless it is vast."""
     end = fate.end
     if not (end.bbox and fate.period and fate.displacement) or end.topology.bounded:
         return None
     if (end.bbox.width * end.bbox.height + 5000) * fate.period > MAX_APGCODE_WORK:
         return None
-    phases = (phase.to_array() for phase in history(end, fate.period, choice))
+    phases = (phase.to_array() for phase in history(end, fate.period, spec))
     return apgcode_of(*canonical(phases, end.rule), fate.period, fate.displacement, end.rule)
 
 

@@ -3,6 +3,7 @@
 import atexit
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from io import TextIOWrapper
 
@@ -56,6 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     status = None
     sys.set_int_max_str_digits(20_000)
     _prepare_streams()
+    warnings.formatwarning = lambda message, *_, **__: f"cgp: {printable(str(message))}\n"
     if arguments is None:  # then the process is ours. Registered first, this is called last.
         atexit.register(lambda: _leave_at_once() if status == _INTERRUPTED else None)
     try:
@@ -69,6 +71,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print("cgp: This job needs more memory than the machine has free.", file=sys.stderr)
         status = 1
     except KeyboardInterrupt:
+        print("cgp: Interrupted.", file=sys.stderr)
+        status = _INTERRUPTED
+    except RuntimeError as error:
+        # Python 3.11 wraps a Ctrl-C that comes while a class is being made, as during an import.
+        if not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
         print("cgp: Interrupted.", file=sys.stderr)
         status = _INTERRUPTED
     except BrokenPipeError:

@@ -9,7 +9,7 @@ from attrs import asdict, define
 from cyclopts import Parameter, Token
 
 from cgp.core.pattern import Pattern
-from cgp.core.soup import Soup
+from cgp.core.soup import DENSITY, Soup
 from cgp.engines.registry import ENGINES
 from cgp.formats.reading import load, soup_named
 from cgp.support.errors import CGPError
@@ -18,8 +18,6 @@ from cgp.support.text import printable
 from cgp.support.units import parse_count
 
 T = TypeVar("T")
-
-DENSITY = 0.375
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from cgp.cli import options
+from cgp.engines.registry import can_run
 from cgp.engines.running import default_engine
-from cgp.engines.tiles import Tiles
 from cgp.support.progress import progress_bar
 from cgp.testing import Disagreement, agreement, assert_agrees, assert_survives_commands, patterns
 
@@ -39,7 +39,7 @@ def verify(
     given = tuning.given()
     first: Any = start.load(pattern) if pattern else start.rule and patterns(start.rule)
     trials = [(engine or default_engine(given, "cells"), given)]
-    if not engine and tuning.level is None and not (pattern and Tiles.objection(first)):
+    if not engine and tuning.level is None and (not pattern or can_run("tiles", first)):
         trials += [("tiles", given | {"level": level}) for level in (1, 2, 3)]
     agreed, problem = [], None
     for name, settings in trials:

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable
 from copy import deepcopy
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,8 @@ from cgp.dna.rules import SPACE
 from cgp.dna.transition import EMPTY, Tables
 from cgp.dna.viewpoint import Viewpoint
 from cgp.network.settings import Settings
-from cgp.support.errors import LimitError, check_callable, one_of, whole_number
+from cgp.support import stepping
+from cgp.support.errors import LimitError, one_of, whole_number
 from cgp.support.options import check_options, options_of
 
 RUNNERS = ("events", "tasks")
@@ -55,7 +56,7 @@ def _runner_named(name: str, settings: dict[str, Any]) -> Runner:
     return EventRunner()
 
 
-class World:
+class World(stepping.Stepper):
     """Use it in a `with` block, or close it, if its runner is "tasks".
 
     Args:
@@ -70,6 +71,8 @@ class World:
         changes: How many changes those made.
     """
 
+    unit = "steps"
+
     def __init__(
         self, runner: str = "events", max_cells: int | None = None, **settings: Any
     ) -> None:
@@ -80,12 +83,6 @@ class World:
         self.book, self.view = Rulebook(), Viewpoint()
         self._edits = 0
         self.clear()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"<DNA world: {self.population:,} cells at generation {self.generation:,}>"
@@ -199,20 +196,15 @@ class World:
         Raises:
             LimitError: The next step would pass `max_cells`.
         """
-        check_callable(progress, "progress")
-        wanted, done = whole_number(steps, "The number of steps", 0), 0
-        while done < wanted:
-            done += self.advance(wanted - done)
-            if progress:
-                progress(done)
+        self._step(steps, progress)
 
+    @stepping.checked
     def advance(self, steps: int) -> int:
         """Take one slice of `step`, a few hundredths of a second, and return the steps done.
 
         That is at least one, unless `steps` is 0. It raises what `step` does.
         """
-        steps = whole_number(steps, "The number of steps", 0)
-        if not steps or self.settled:
+        if self.settled:
             self.generation += steps
             return steps
         runner, declared, tables = self._runner, self._declared_rows(), self.book.tables

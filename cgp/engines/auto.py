@@ -19,7 +19,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.engines.base import Delegating
 from cgp.engines.canvas import area_of
-from cgp.engines.registry import choose
+from cgp.engines.registry import engine_spec
 from cgp.support.errors import LimitError, whole_number
 from cgp.support.machine import cores
 from cgp.support.units import bytes_of
@@ -115,18 +115,18 @@ class Auto(Delegating):
         regular = squares > max(_FEWEST_SQUARES_IF_REGULAR, 8 * len(pattern.tree.leaves))
         order = ["board"] * quick + ["hashlife"] * regular + ["packed", "hashlife", "board", "set"]
         if not any(map(self._switch, order)):
-            choose("packed").start(pattern)  # for its error
+            engine_spec("packed").make_engine(pattern)  # for its error
         if self._name == "hashlife":
             self._leader_rate = 1 / (_PACKED_SECONDS_A_SQUARE * squares)
             self._budget = _SWITCH_SECONDS_A_SQUARE * squares
 
     def _switch(self, name: str) -> bool:
         """Go on with that engine, if it can."""
-        choice = choose(name, **self._options.get(name, {}))
-        if not choice.kind.objection(self.start):
+        spec = engine_spec(name, **self._options.get(name, {}))
+        if not spec.objection(self.start):
             with suppress(LimitError):
                 now = self.snapshot()
-                replacement = choice.start(now)
+                replacement = spec.make_engine(now)
                 self.close()
                 self.inner, self._name, self._waiting = replacement, name, None
                 self._spent, self._completed, self._lately = 0.0, 0, (0, 0.0)

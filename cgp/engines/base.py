@@ -1,7 +1,13 @@
-"""What an engine is."""
+"""What an engine is: the class that every blocking engine extends, yours included.
 
-from abc import ABC, abstractmethod
+To add an engine, subclass `Engine` and write `advance` and `snapshot`. It then works wherever an
+engine is asked for, as the class or as "file.py:Class". To build it in under a name of its own,
+add an entry to `ENGINES` in `registry.py`.
+"""
+
+from abc import abstractmethod
 from collections.abc import Mapping
+from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
@@ -9,18 +15,26 @@ from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.support.errors import EngineError, LimitError, check_type, whole_number
+from cgp.support.errors import EngineError, LimitError, check_type
 from cgp.support.pacing import SLICE_SECONDS
+from cgp.support.stepping import Progress, Stepper, checked
 
 if TYPE_CHECKING:
     from cgp.network.monitor import Statistics
 
+_MOST_CELLS_UNDER_BIRTH_ON_0 = 1 << 30
 
-class Engine(ABC):
-    """A way to compute generations, in plain blocking code.
 
-    It is made from a pattern and its keyword-only options, and is called by one thread at a
-    time. Only `advance` and `snapshot` have to be written.
+class Engine(Stepper):
+    """A way to compute the generations of a pattern, in plain blocking code.
+
+    Only `advance` and `snapshot` have to be written; the other methods work from those, and can
+    be overridden to be quicker. The keyword-only parameters of `__init__` are the engine's
+    options. It is called by one thread at a time.
+
+    Attributes:
+        start: The pattern that it was made from, which has its rule and grid.
+        slice_seconds: About how long one call of `advance` should take.
     """
 
     slice_seconds = SLICE_SECONDS
@@ -28,56 +42,76 @@ class Engine(ABC):
     def __init__(self, pattern: Pattern) -> None:
         self.start = pattern
 
+    def __init_subclass__(cls) -> None:
+        """Check the argument and the result of every engine's `advance`, whoever wrote it."""
+        super().__init_subclass__()
+        if iscoroutinefunction(cls.advance):
+            raise EngineError(f"{cls.__name__}.advance must be a plain method, not async.")
+        author = next(each for each in cls.__mro__ if "advance" in vars(each))
+        if author is cls or not issubclass(author, Engine):
+            cls.advance = checked(cls.advance)  # type: ignore[method-assign]
+
     @classmethod
     def objection(cls, pattern: Pattern) -> str | None:
-        """Why it cannot run this pattern's rule or grid, if it cannot."""
+        """Return why this engine cannot run the pattern's rule or grid, or None if it can.
+
+        The reason is a clause, such as "its grid is bounded". It goes into an `EngineError`.
+        """
         return None
 
     @abstractmethod
     def advance(self, generations: int) -> int:
-        """Work for about `slice_seconds`, and return how many of the generations were
-        completed. That may be none, if the work is kept for the next call."""
+        """Work for about `slice_seconds`, and return how many of the generations were completed.
+
+        That may be none, if the work is kept for the next call.
+        """
 
     @abstractmethod
     def snapshot(self) -> Pattern:
-        """The cells now. The caller keeps count of the generation."""
+        """Return the cells as they are now. Their `generation` is the caller's to count."""
 
-    def step(self, generations: int) -> None:
-        """Advance by exactly so many generations, however long it takes."""
-        left = whole_number(generations, "The number of generations", 0)
-        while left:
-            left -= advanced(self, left)
+    def step(self, generations: int = 1, progress: Progress | None = None) -> None:
+        """Advance by exactly so many generations, however long that takes.
+
+        Args:
+            progress: Called between slices with the number of generations done.
+
+        Raises:
+            CGPError: `generations` is not a whole number from 0 up.
+            EngineError: `advance` returned something other than a count that it could have done.
+        """
+        self._step(generations, progress)
 
     def population(self) -> int:
-        """How many cells are not dead."""
+        """Return how many cells are not dead."""
         return self.snapshot().population
 
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
-        """As `Pattern.window`."""
+        """Return what `Pattern.window` would for a snapshot: the box's states, or its densities."""
         return self.snapshot().window(box, zoom)
 
     def edit(self, states: Mapping[Cell, int]) -> bool:
-        """Set some cells and return True; or return False, to be replaced by a new engine."""
+        """Set some cells in place, and return True.
+
+        Return False to decline. The caller then makes a new engine from an edited snapshot.
+        """
         return False
 
     def describe(self, name: str) -> str:
-        """The engine that is doing the work, given the name by which this one was chosen."""
+        """Return the name of the engine that is doing the work, given this one's own name."""
         return name
 
     def outlines(self) -> list[Box]:
-        """The cells of each part that it has divided the world into, for a viewer to show."""
+        """Return the box of each part that it has divided the world into, for a viewer to show."""
         return []
 
     def statistics(self) -> "Statistics | None":
-        """What its tasks have done, if it has any."""
+        """Return what its tasks have done, or None if it has no tasks."""
         return None
-
-    def close(self) -> None:  # noqa: B027 (most engines hold nothing but memory)
-        """Let go of any threads or connections."""
 
 
 class Delegating(Engine):
-    """An engine that has another do the work, and may replace it."""
+    """An engine that has another, `inner`, do the work, and may replace it as it goes."""
 
     inner: Engine
 
@@ -101,34 +135,27 @@ class Delegating(Engine):
         return self.inner.outlines()
 
 
-def advanced(engine: Engine, generations: int) -> int:
-    """`engine.advance`, for any engine: a wrong count would put cells at the wrong generation."""
-    done: Any = engine.advance(generations)
-    if not (hasattr(done, "__index__") and 0 <= done <= generations):
-        raise EngineError(
-            f"{type(engine).__name__}.advance({generations}) returned {done!r}. It must return how"
-            " many generations it completed, and complete no more than it is asked for."
-        )
-    return int(done)
-
-
 def snapshot_at(engine: Engine, generation: int) -> Pattern:
-    """`engine.snapshot`, for any engine, with the generation that the caller has counted."""
+    """Return an engine's snapshot, marked with the generation that the caller has counted.
+
+    Raises:
+        CGPError: The engine's `snapshot` returned something other than a `Pattern`.
+    """
     pattern = engine.snapshot()
     check_type(pattern, Pattern, "An engine's `snapshot` returns a Pattern")
     return evolve(pattern, generation=generation)
 
 
 def check_runnable(pattern: Pattern) -> None:
-    """Refuse what no engine could run."""
-    if pattern.rule.births_from_nothing and not pattern.topology.finite:
+    """Raise an `EngineError` or a `LimitError` for a rule and grid that no engine could run."""
+    grid = pattern.topology
+    if not pattern.rule.births_from_nothing:
+        return
+    if not grid.finite:
         raise EngineError(
             f"Under {pattern.rule} a cell with no live neighbour is born, so an infinite grid"
             f" would fill up in one generation. Bound it: '{pattern.rule}:T256,256' is a torus,"
             f" and '{pattern.rule}:P256,256' has a dead border."
         )
-    if (
-        pattern.rule.births_from_nothing
-        and pattern.topology.width * pattern.topology.height > 1 << 30
-    ):
+    if grid.width * grid.height > _MOST_CELLS_UNDER_BIRTH_ON_0:
         raise LimitError("Birth on 0 fills the whole grid, which can then have at most 2^30 cells.")

@@ -1,20 +1,29 @@
 """A `World` for blocking code, which makes an engine with tasks look like any other."""
 
+from collections.abc import Callable
+
 from cgp.core.pattern import Pattern
 from cgp.engines.base import Engine
-from cgp.engines.registry import Choice
+from cgp.engines.registry import EngineSpec
 from cgp.engines.world import World
-from cgp.network.monitor import Statistics
+from cgp.network.monitor import Event, Statistics
 from cgp.support.bridge import HeldOpen
 
 
 class BlockingWorld(Engine):
-    """The tasks run in a trio loop on another thread, until `close`."""
+    """An `Engine` whose work is done by a `World`, in a trio loop on another thread.
 
-    def __init__(self, pattern: Pattern, choice: Choice) -> None:
+    Attributes:
+        world: That world. Only its plain attributes can be read from this thread.
+        call: Runs an async function of that world, and returns its result.
+    """
+
+    def __init__(
+        self, pattern: Pattern, spec: EngineSpec, trace: Callable[[Event], object] | None = None
+    ) -> None:
         super().__init__(pattern)
-        held = HeldOpen(World(pattern, choice).running(choice.trace))
-        self.world, self.call, self._leave = held.value, held.call, held.close
+        self._held = HeldOpen(World(pattern, spec).running(trace))
+        self.world, self.call = self._held.value, self._held.call
 
     def advance(self, generations: int) -> int:
         return self.call(lambda world: world.advance(generations))
@@ -26,4 +35,4 @@ class BlockingWorld(Engine):
         return self.world.statistics()
 
     def close(self) -> None:
-        self._leave()
+        self._held.close()

@@ -6,22 +6,15 @@ It needs no compiler, so it is the quickest way through a small job.
 import numpy as np
 
 from cgp.core.leaves import States, plane_of, planes_for
-from cgp.core.pattern import Pattern
 from cgp.engines.canvas import Canvas
 from cgp.engines.integers import integer_step
 from cgp.support.pacing import within_slice
 
-MAX_RANGE = 16
 _SPREAD = 16  # how far the cells may move between two conversions
 
 
 class Board(Canvas):
     """Steps in bursts, inside a margin that is deep enough for all of a burst."""
-
-    @classmethod
-    def objection(cls, pattern: Pattern) -> str | None:
-        too_wide = pattern.rule.range > MAX_RANGE
-        return f"its neighbourhood reaches further than {MAX_RANGE} cells" if too_wide else None
 
     def advance(self, generations: int) -> int:
         # Beyond a twisted edge, the margin would need the mirror image of the rule.

@@ -29,11 +29,6 @@ class Cells:
         )
         self._cell = cell_procedure(pattern.rule, offsets)
 
-    @classmethod
-    def objection(cls, pattern: Pattern) -> str | None:
-        """Why it cannot run this pattern's rule or grid, if it cannot."""
-        return None
-
     def procedure_at(self, address: Cell) -> CGP:
         """What the task at an address runs."""
         return self._cell

@@ -6,7 +6,7 @@ Reads (`snapshot` and `window`) may come at any time; other calls come one at a 
 from collections.abc import Callable, Mapping
 from functools import partial
 from threading import get_ident
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import trio
 from attrs import evolve
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
-from cgp.engines.base import Engine, advanced, snapshot_at
+from cgp.engines.base import Engine, snapshot_at
 from cgp.engines.cells import Cells
-from cgp.engines.registry import Choice
+from cgp.engines.registry import EngineSpec
 from cgp.network.monitor import Monitor
 from cgp.network.protocols.choosing import make_server
 from cgp.network.server import Plan
@@ -36,15 +36,15 @@ class NetworkDriver:
     """Runs a layout of tasks on a server."""
 
     def __init__(
-        self, choice: Choice, pattern: Pattern, nursery: trio.Nursery, monitor: Monitor
+        self, spec: EngineSpec, pattern: Pattern, nursery: trio.Nursery, monitor: Monitor
     ) -> None:
-        options = dict(choice.options)
+        options = dict(spec.options)
         settings = Settings(
             **{key: options.pop(key) for key in options_of(Settings) if key in options}
         )
-        self.name = choice.name
+        self.name = spec.name
         self.start = pattern
-        self.layout: Cells = choice.kind(pattern, **options)
+        self.layout = cast(type[Cells], spec.implementation)(pattern, **options)
         if self.layout.ports > _PORTS_A_TASK:
             if self.layout.ports > _MOST_PORTS:
                 raise LimitError(
@@ -123,12 +123,12 @@ class NetworkDriver:
 class ThreadDriver:
     """Runs a blocking engine on a worker thread, one call at a time."""
 
-    def __init__(self, choice: Choice, pattern: Pattern, monitor: Monitor) -> None:
+    def __init__(self, spec: EngineSpec, pattern: Pattern, monitor: Monitor) -> None:
         self.start = pattern
         self.generation = pattern.generation
         self.engine: Engine | None = None
-        self._name = choice.name
-        self._make: Callable[[Pattern], Engine] = partial(choice.kind, **choice.options)
+        self._name = spec.name
+        self._make = spec.make_engine
         self._monitor = monitor
         self._lock = trio.StrictFIFOLock()
         self._thread = 0  # the one that last ran `advance`
@@ -159,7 +159,7 @@ class ThreadDriver:
     @interruptible
     def _advance(self, generations: int, engine: Engine) -> int:
         self._thread = get_ident()
-        done = advanced(engine, generations)
+        done = engine.advance(generations)
         self.generation += done
         self._monitor.publish(self.generation)
         return done

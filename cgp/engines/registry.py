@@ -1,11 +1,17 @@
-"""The engines by name. Each is imported only when it is asked for."""
+"""The built-in engines: where each is, what kind it is, and what it can run.
 
-from collections.abc import Callable, Mapping
+To add one, write a subclass of `Engine` (see `base.py`), and give it an entry in `ENGINES`. That is
+all: the command line, the viewer and the tests against `set` take their engines from this table.
+An engine is imported only when it is chosen, since the compiled ones take most of a second to load.
+"""
+
+from collections.abc import Mapping
+from enum import Enum, auto
 from importlib import import_module
 from inspect import isabstract, isfunction, signature
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from cgp.core.pattern import Pattern
 from cgp.engines.base import Engine, check_runnable
@@ -14,91 +20,184 @@ from cgp.support.loading import load_object
 from cgp.support.options import check_options, options_of
 from cgp.support.text import quoted
 
-ENGINES = {
-    "cells": "cells:Cells",
-    "tiles": "tiles:Tiles",
-    "packed": "compiled.packed:Packed",
-    "hashlife": "compiled.hashlife:Hashlife",
-    "regions": "regions.engine:Regions",
-    "auto": "auto:Auto",
-    "board": "board:Board",
-    "store": "comonad:StoreEngine",
-    "set": "sets:SetEngine",
-}
+if TYPE_CHECKING:
+    from cgp.engines.cells import Cells
 
-EngineName = str | type[Engine]
+
+class Kind(Enum):
+    """How an engine does its work."""
+
+    TASKS = auto()
+    """It lays the cells out as a network, and a server runs that. It extends `Cells`."""
+
+    BLOCKING = auto()
+    """It computes generations when it is called. It extends `Engine`."""
+
+
+class Grids(Enum):
+    """Which grids an engine can run."""
+
+    ALL = auto()
+    RECTANGULAR = auto()  # the plane, a dead border, or a torus with no shift
+    INFINITE_PLANE = auto()
 
 
 @frozen
-class Choice:
-    """An engine and its options, both checked."""
+class Entry:
+    """What is known of an engine without importing it.
+
+    Attributes:
+        location: "module:Class", within `cgp.engines`.
+        max_range: How far its rule's neighbourhood may reach, if there is a limit.
+        makes_soups: Whether it takes a `Soup` as its option `soup`, and makes the cells itself.
+    """
+
+    location: str
+    kind: Kind
+    max_range: int | None = None
+    grids: Grids = Grids.ALL
+    makes_soups: bool = False
+
+    def objection(self, pattern: Pattern) -> str | None:
+        """Return why the pattern's rule or grid is beyond these abilities, or None if it is not."""
+        if self.max_range and pattern.rule.range > self.max_range:
+            reach = "one cell" if self.max_range == 1 else f"{self.max_range} cells"
+            return f"its neighbourhood reaches further than {reach}"
+        if self.grids is Grids.INFINITE_PLANE and pattern.topology.bounded:
+            return "its grid is bounded"
+        if self.grids is Grids.RECTANGULAR and not pattern.topology.rectangular:
+            return "its edges are twisted or shifted"
+        return None
+
+
+# A limit that depends on both the rule and the grid is in the class's own `objection`.
+ENGINES = {
+    "cells": Entry("cells:Cells", Kind.TASKS),
+    "tiles": Entry("tiles:Tiles", Kind.TASKS, max_range=1, grids=Grids.RECTANGULAR),
+    "packed": Entry("compiled.packed:Packed", Kind.BLOCKING),
+    "hashlife": Entry(
+        "compiled.hashlife:Hashlife", Kind.BLOCKING, max_range=1, grids=Grids.INFINITE_PLANE
+    ),
+    "regions": Entry(
+        "regions.engine:Regions", Kind.BLOCKING, 10, Grids.RECTANGULAR, makes_soups=True
+    ),
+    "auto": Entry("auto:Auto", Kind.BLOCKING),
+    "board": Entry("board:Board", Kind.BLOCKING, max_range=16),
+    "store": Entry("comonad:StoreEngine", Kind.BLOCKING),
+    "set": Entry("sets:SetEngine", Kind.BLOCKING),
+}
+_A_USERS_ENGINE = Entry("", Kind.BLOCKING)
+
+EngineName = str | type[Engine]
+"""How a caller names an engine: a key of `ENGINES`, "file.py:Class", or the class itself."""
+
+
+@frozen
+class EngineSpec:
+    """An engine and its options, both checked. `engine_spec` makes one."""
 
     name: str
-    kind: Any  # a blocking `Engine`, or a layout of tasks such as `Cells`
+    entry: Entry
+    implementation: "type[Engine] | type[Cells]"
     options: Mapping[str, Any] = field(factory=dict)
-    trace: Callable[[Any], object] | None = None
 
     @property
     def has_tasks(self) -> bool:
         """Whether it runs on the network runtime."""
-        return hasattr(self.kind, "procedure_at")
+        return self.entry.kind is Kind.TASKS
 
     @property
     def option_names(self) -> list[str]:
         """The options that it takes."""
         if not self.has_tasks:
-            return options_of(self.kind)
-        from cgp.network.settings import Settings
+            return options_of(self.implementation)
+        from cgp.network.settings import Settings  # which loads trio
 
-        return options_of(self.kind, Settings)
+        return options_of(self.implementation, Settings)
+
+    def with_options(self, **options: object) -> "EngineSpec":
+        """Return the same engine with these options too, unless it has its own values for them."""
+        return evolve(self, options={**options, **self.options})
+
+    def objection(self, pattern: Pattern) -> str | None:
+        """Return why it cannot run the pattern's rule or grid, or None if it can."""
+        if objection := self.entry.objection(pattern):
+            return objection
+        return None if self.has_tasks else self._engine_class.objection(pattern)
 
     def check(self, pattern: Pattern) -> None:
-        """Refuse a pattern that this engine cannot run, and name an engine that can."""
+        """Raise an `EngineError` if it cannot run the pattern. The message names those that can."""
         check_runnable(pattern)
-        if objection := self.kind.objection(pattern):
-            able = [repr(name) for name in ENGINES if not choose(name).kind.objection(pattern)]
+        if objection := self.objection(pattern):
+            able = [repr(name) for name in ENGINES if can_run(name, pattern)]
             raise EngineError(
                 f"The '{self.name}' engine cannot run {pattern.rulestring}: {objection}."
                 f" These can: {', '.join(able)}."
             )
 
-    def start(self, pattern: Pattern) -> Engine:
-        """A blocking engine for the pattern."""
+    def check_can_trace(self) -> None:
+        """Raise an `EngineError` if it has no tasks whose events could be traced."""
+        if not self.has_tasks:
+            raise EngineError(
+                f"The '{self.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
+            )
+
+    def make_engine(self, pattern: Pattern) -> Engine:
+        """Return a new engine of the blocking kind. For any kind, use `start_engine`.
+
+        Raises:
+            EngineError: It cannot run the pattern.
+        """
         self.check(pattern)
-        if self.has_tasks:
-            from cgp.engines.blocking import BlockingWorld
+        return self._engine_class(pattern, **self.options)
 
-            return BlockingWorld(pattern, self)
-        engine: Engine = self.kind(pattern, **self.options)
-        return engine
+    @property
+    def _engine_class(self) -> type[Engine]:
+        assert not self.has_tasks
+        return cast(type[Engine], self.implementation)
 
 
-def choose(engine: EngineName, **options: Any) -> Choice:
-    """Look up an engine: a name, "file.py:Class", or a class. Options that are None are unset."""
+def can_run(name: str, pattern: Pattern) -> bool:
+    """Return whether a built-in engine can run the pattern's rule and grid."""
+    return not (ENGINES[name].objection(pattern) or engine_spec(name).objection(pattern))
+
+
+def engine_spec(engine: EngineName, **options: Any) -> EngineSpec:
+    """Look up an engine, and check the names of its options. An option that is None is not set.
+
+    Raises:
+        EngineError: There is no such engine, or the class is not one.
+        CGPError: It has no such option, or "file.py:Class" cannot be loaded.
+    """
     options = {name: value for name, value in options.items() if value is not None}
     if not isinstance(engine, str):
-        choice = Choice(getattr(engine, "__name__", repr(engine)), engine, options)
-    elif engine == "tiles" and options.get("level") == 0:
+        name = engine.__name__ if isinstance(engine, type) else repr(engine)
+        spec = _users_engine(name, engine, options)
+    elif engine == "tiles" and options.get("level") == 0:  # a tile of one cell is a cell
         del options["level"]
-        choice = Choice(engine, choose("cells").kind, options)
+        spec = evolve(engine_spec("cells"), name=engine, options=options)
     elif engine in ENGINES:
-        module, name = ENGINES[engine].split(":")
-        choice = Choice(engine, getattr(import_module(f"cgp.engines.{module}"), name), options)
+        module, class_name = ENGINES[engine].location.split(":")
+        implementation = vars(import_module(f"cgp.engines.{module}"))[class_name]
+        spec = EngineSpec(engine, ENGINES[engine], implementation, options)
     elif ":" in engine:
-        choice = Choice(engine, load_object(engine), options)
+        spec = _users_engine(engine, load_object(engine), options)
     else:
         raise EngineError(
             f"Unknown engine {quoted(engine)}.{suggestion(engine, ENGINES)}"
             f" The engines are {', '.join(ENGINES)}, or your own as file.py:Class."
         )
-    is_blocking = isinstance(choice.kind, type) and issubclass(choice.kind, Engine)
-    if not (choice.has_tasks or (is_blocking and not isabstract(choice.kind))):
+    if options:
+        check_options(options, spec.option_names, f"The '{spec.name}' engine")
+    return spec
+
+
+def _users_engine(name: str, given: object, options: Mapping[str, Any]) -> EngineSpec:
+    if not (isinstance(given, type) and issubclass(given, Engine) and not isabstract(given)):
         raise EngineError(
-            f"{choice.name} is not an engine: that is a subclass of cgp.Engine with the methods"
+            f"{name} is not an engine: that is a subclass of cgp.Engine with the methods"
             " `advance` and `snapshot`."
         )
-    if isfunction(choice.kind.objection) and len(signature(choice.kind.objection).parameters) > 1:
-        raise EngineError(f"{choice.name}.objection must be a @classmethod.")
-    if options:
-        check_options(options, choice.option_names, f"The '{choice.name}' engine")
-    return choice
+    if isfunction(given.objection) and len(signature(given.objection).parameters) > 1:
+        raise EngineError(f"{name}.objection must be a @classmethod.")
+    return EngineSpec(name, _A_USERS_ENGINE, given, options)

@@ -1,24 +1,23 @@
 """`run`: so many generations of a pattern, in one blocking call."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from cgp.core.pattern import Pattern
 from cgp.core.soup import Soup
-from cgp.engines.base import advanced, snapshot_at
-from cgp.engines.registry import EngineName, choose
+from cgp.engines.base import Engine, snapshot_at
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats.reading import as_pattern
-from cgp.support.errors import CGPError, EngineError, check_callable, number_within, whole_number
+from cgp.support.errors import CGPError, check_callable, number_within, whole_number
 from cgp.support.files import PathLike
 from cgp.support.pacing import collector_paused
+from cgp.support.stepping import Progress
 
 if TYPE_CHECKING:
-    from cgp.network.monitor import Statistics
-
-Progress = Callable[[int], object]
+    from cgp.network.monitor import Event, Statistics
 
 CHECKPOINT_SECONDS = 60
 
@@ -31,6 +30,7 @@ _OPTIONS_OF_TASKS = {
     "max_tasks",
     "trace",
     "lead",
+    "delay",
 }
 
 
@@ -83,11 +83,9 @@ def run_reporting(
     end = start.generation + whole_number(generations, "The number of generations", 0)
     engine = engine or default_engine(options)
     trace = options.pop("trace", None)
-    choice = evolve(choose(engine, **options), trace=trace)
-    if trace and not choice.has_tasks:
-        raise EngineError(
-            f"The '{choice.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
-        )
+    spec = engine_spec(engine, **options)
+    if trace:
+        spec.check_can_trace()
     if checkpoint is None and checkpoint_seconds != CHECKPOINT_SECONDS:
         raise CGPError("There is an interval between checkpoints, but no checkpoint file to save.")
     with ExitStack() as stack:
@@ -101,26 +99,43 @@ def run_reporting(
             first = saver.resume()
         if first is None:
             first = start
-            if soup and "soup" in choice.option_names:
-                choice = evolve(choice, options={**choice.options, "soup": soup})
+            if soup and spec.entry.makes_soups:
+                spec = spec.with_options(soup=soup)
             elif soup:
                 first = start.with_tree(soup.tree())
-        if choice.has_tasks:
+        if spec.has_tasks:
             stack.enter_context(collector_paused())
-        running = stack.enter_context(closing(choice.start(first)))
+        running = stack.enter_context(start_engine(spec, first, trace))
         if saver:  # not sooner: while the engine starts there is nothing to save
             stack.enter_context(saver.signals_held())
-        now = first.generation
-        while now < end:
-            now += advanced(running, end - now)
+
+        def between_slices(done: int) -> None:
+            now = first.generation + done
             if saver and saver.is_due and now < end:
                 saver.save(snapshot_at(running, now))
             if progress:
                 progress(now - start.generation)
+
+        running.step(end - first.generation, between_slices)
         result = snapshot_at(running, end)
         if saver:
             saver.save(result)
-        return Outcome(result, running.describe(choice.name), running.statistics())
+        return Outcome(result, running.describe(spec.name), running.statistics())
+
+
+def start_engine(
+    spec: EngineSpec, pattern: Pattern, trace: "Callable[[Event], object] | None" = None
+) -> Engine:
+    """Return a running engine of either kind, for blocking code. Close it after use.
+
+    Raises:
+        EngineError: It cannot run the pattern.
+    """
+    if not spec.has_tasks:
+        return spec.make_engine(pattern)
+    from cgp.engines.blocking import BlockingWorld  # which loads trio
+
+    return BlockingWorld(pattern, spec, trace)
 
 
 def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:

@@ -76,12 +76,6 @@ class Tiles(Cells):
         self.ports = len(MOORE)
         self.wiring = Wiring(self._listeners, lambda _: len(MOORE), self._addresses)
 
-    @classmethod
-    def objection(cls, pattern: Pattern) -> str | None:
-        if pattern.rule.range > 1:
-            return "its neighbourhood reaches further than one cell"
-        return None if pattern.topology.rectangular else "its edges are twisted or shifted"
-
     def _addresses(self) -> Iterator[Cell]:
         return product(self._across.starts, self._down.starts)
 

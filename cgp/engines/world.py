@@ -15,7 +15,7 @@ from cgp.core.rule import Rule
 from cgp.core.topology import Box, Cell, Topology
 from cgp.engines.cells import Cells
 from cgp.engines.drivers import NetworkDriver, ThreadDriver
-from cgp.engines.registry import Choice, EngineName, choose
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.engines.subscription import Frame, Subscription
 from cgp.formats.reading import as_pattern
 from cgp.network.host import Host, command
@@ -24,6 +24,7 @@ from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
 from cgp.support.errors import CGPError, EngineError, check_type, whole_number
 from cgp.support.pacing import collector_paused
+from cgp.support.stepping import checked
 
 
 class World(Host):
@@ -33,10 +34,10 @@ class World(Host):
     an engine with tasks, and take a cell.
     """
 
-    def __init__(self, pattern: Pattern, choice: Choice) -> None:
+    def __init__(self, pattern: Pattern, spec: EngineSpec) -> None:
         super().__init__()
         self._first = pattern
-        self._choice = choice
+        self._spec = spec
         self._driver: NetworkDriver | ThreadDriver
         self._drivers: list[NetworkDriver | ThreadDriver] = []  # two, while one replaces another
         self._subscribers: list[ref[Subscription]] = []
@@ -75,18 +76,14 @@ class World(Host):
     @command
     async def step(self, generations: int = 1) -> None:
         """Advance so many generations. If cancelled, the world stops at a whole generation."""
-        left = whole_number(generations, "The number of generations", 0)
-        with collector_paused() if self._choice.has_tasks else nullcontext():
-            while left:
-                left -= await self.advance(left)
+        with collector_paused() if self._spec.has_tasks else nullcontext():
+            await self._step(generations)
 
     @command
+    @checked
     async def advance(self, generations: int) -> int:
         """One slice of a step, a few hundredths of a second; returns the generations completed."""
-        generations = whole_number(generations, "The number of generations", 0)
         async with self._turn():
-            if not generations:
-                return 0
             now, end = self.generation, self.generation + generations
             stop = min([end, *(each.next_stop(now, end) for each in self._listening())])
             try:
@@ -169,11 +166,11 @@ class World(Host):
     async def load(self, pattern: Pattern | str, engine: EngineName | None = None) -> None:
         """Go on from another pattern, with its rule and generation; or on another engine too."""
         loaded = as_pattern(pattern)
-        await self._transform(lambda _: loaded, choose(engine) if engine else None)
+        await self._transform(lambda _: loaded, engine_spec(engine) if engine else None)
 
     async def set_engine(self, engine: EngineName, **options: Any) -> None:
         """Go on with the same cells on another engine, or with other options."""
-        await self._transform(lambda now: now, choose(engine, **options))
+        await self._transform(lambda now: now, engine_spec(engine, **options))
 
     async def transform(self, change: Callable[[Pattern], Pattern]) -> None:
         """Go on from `change(snapshot)`, with no other command in between."""
@@ -181,12 +178,14 @@ class World(Host):
         await self._transform(change, None)
 
     @command
-    async def _transform(self, change: Callable[[Pattern], Pattern], choice: Choice | None) -> None:
+    async def _transform(
+        self, change: Callable[[Pattern], Pattern], spec: EngineSpec | None
+    ) -> None:
         async with self._turn():
             with suppress(CGPError):  # a new start is the way out of a failure
                 await self._finish_generation()
             await self._install(
-                as_pattern(change(await self._driver.snapshot())), choice or self._choice
+                as_pattern(change(await self._driver.snapshot())), spec or self._spec
             )
             await self._publish(lambda _: True)
 
@@ -218,20 +217,20 @@ class World(Host):
             for subscriber in subscribers:
                 subscriber.push(frame)
 
-    async def _install(self, pattern: Pattern, choice: Choice) -> None:
+    async def _install(self, pattern: Pattern, spec: EngineSpec) -> None:
         """Start an engine; only once it runs does it take the old one's place."""
-        choice.check(pattern)
+        spec.check(pattern)
         pattern = evolve(pattern, floating=None)
         new: NetworkDriver | ThreadDriver
-        if choice.has_tasks:
-            new = NetworkDriver(choice, pattern, self.bridge.nursery, self.monitor)
+        if spec.has_tasks:
+            new = NetworkDriver(spec, pattern, self.bridge.nursery, self.monitor)
         else:
-            new = ThreadDriver(choice, pattern, self.monitor)
+            new = ThreadDriver(spec, pattern, self.monitor)
         self._drivers.append(new)
         loser = [new]
         try:
             await new.populate()
-            self._driver, self._choice, loser = new, choice, self._drivers[:-1]
+            self._driver, self._spec, loser = new, spec, self._drivers[:-1]
         finally:
             for driver in loser:
                 await driver.close()
@@ -252,7 +251,7 @@ class World(Host):
         return self._driver
 
     async def _start(self) -> None:
-        await self._install(self._first, self._choice)
+        await self._install(self._first, self._spec)
 
     def _servers(self) -> list[Server]:
         return [driver.server for driver in self._drivers if isinstance(driver, NetworkDriver)]
@@ -279,9 +278,7 @@ def open_world(
         trace: Called with every event of the network, from the first spawn on.
         options: The engine's, such as `level`; and for engines with tasks, those of `Settings`.
     """
-    choice = choose(engine, **options)
-    if trace and not choice.has_tasks:
-        raise EngineError(
-            f"The '{choice.name}' engine has no tasks to trace; 'cells' and 'tiles' do."
-        )
-    return World(as_pattern(Pattern() if pattern is None else pattern), choice).running(trace)
+    spec = engine_spec(engine, **options)
+    if trace:
+        spec.check_can_trace()
+    return World(as_pattern(Pattern() if pattern is None else pattern), spec).running(trace)

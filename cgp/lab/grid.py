@@ -21,6 +21,7 @@ from cgp.support.files import PathLike
 from cgp.support.hashing import fingerprint, mix
 from cgp.support.options import check_options, options_of
 from cgp.support.pacing import SLICE_SECONDS
+from cgp.support.stepping import Stepper, checked
 from cgp.support.text import printable
 
 RUNNERS = ("auto", "compiled", "tasks")
@@ -49,7 +50,7 @@ def _numbers_in(named: object, method: str) -> dict[str, Any]:
     return {name: np.asarray(value).item() for name, value in named.items()}
 
 
-class Grid:
+class Grid(Stepper):
     """A populated model. Use it in a `with` block, or `close` it, to end any tasks.
 
     An error or Ctrl-C leaves the grid at a whole cycle, or as it was before an edit. A copy or a
@@ -66,6 +67,8 @@ class Grid:
         ModelError: The model's own code has failed.
         CGPError: An argument is wrong, or the runner is "compiled" and the model cannot be.
     """
+
+    unit = "cycles"
 
     def __init__(
         self,
@@ -111,12 +114,6 @@ class Grid:
         vars(self).update(state)
         self._start_afresh()
         self.restore(self.time, self._cells)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         """End the runner's tasks. A later step starts new ones."""
@@ -262,15 +259,11 @@ class Grid:
 
     def step(self, cycles: int = 1) -> None:
         """Run so many cycles: interact, update, observe."""
-        left = whole_number(cycles, "The number of cycles", 0)
-        while left:
-            left -= self.advance(left)
+        self._step(cycles)
 
+    @checked
     def advance(self, cycles: int) -> int:
         """Run for a short slice of time, and return how many of the cycles were completed."""
-        cycles = whole_number(cycles, "The number of cycles", 0)
-        if not cycles:
-            return 0
         phases, values = self._schema.phases(self.model), self._values()
         shares = type(self.model).share is not Model.share
         if self.runner == "compiled" and not self._subscribers:

@@ -16,6 +16,7 @@ from cgp.network.server import Server
 from cgp.network.supervisor import interrupted
 from cgp.support.bridge import Bridge, open_bridge
 from cgp.support.errors import CGPError, ClosedError, check_callable, whole_number
+from cgp.support.stepping import AsyncStepper
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -61,7 +62,7 @@ class TaskInfo:
     due: bool
 
 
-class Host:
+class Host(AsyncStepper):
     """What `Network` and `World` have in common. Commands take effect in the order given, and
     a long step lets others in between its slices."""
 

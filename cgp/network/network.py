@@ -12,13 +12,16 @@ from cgp.network.protocols.choosing import make_server
 from cgp.network.server import Plan, Server
 from cgp.network.settings import Settings
 from cgp.network.wiring import Wiring
-from cgp.support.errors import check_type, whole_number
+from cgp.support.errors import check_type
 from cgp.support.options import check_options, options_of
 from cgp.support.pacing import collector_paused
+from cgp.support.stepping import checked
 
 
 class Network(Host):
     """A running network. Get one from `open_network`."""
+
+    unit = "ticks"
 
     def __init__(
         self,
@@ -50,17 +53,15 @@ class Network(Host):
     @command
     async def step(self, ticks: int = 1) -> None:
         """Run so many ticks. If cancelled, the network stops at a whole one."""
-        left = whole_number(ticks, "The number of ticks", 0)
         with collector_paused():
-            while left:
-                left -= await self.advance(left)
+            await self._step(ticks)
 
     @command
+    @checked
     async def advance(self, ticks: int) -> int:
         """One slice of a step, a few hundredths of a second; returns the ticks completed."""
-        ticks = whole_number(ticks, "The number of ticks", 0)
         async with self._turn():
-            return await self._server.advance(ticks) if ticks else 0
+            return await self._server.advance(ticks)
 
     @command
     async def snapshot(self) -> dict[Address, State]:

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from random import Random
 from typing import Any
 
@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box
-from cgp.engines.base import Engine, advanced
-from cgp.engines.registry import Choice, EngineName, choose
+from cgp.engines.base import Engine
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
+from cgp.engines.running import start_engine
 from cgp.engines.sets import SetEngine
 from cgp.formats import rle
 from cgp.formats.reading import as_pattern
@@ -31,7 +32,7 @@ _MOST_IDLE_SLICES = 2000
 class _Case:
     pattern: Pattern
     generations: int
-    choice: Choice
+    spec: EngineSpec
 
 
 class Disagreement(AssertionError):
@@ -48,15 +49,15 @@ class Disagreement(AssertionError):
         self.generation = case.pattern.generation + case.generations
         text = rle.write(evolve(case.pattern, name="", author="", comments=()))
         words = ["cgp", "verify", "-", "-g", str(case.generations), "--engine"]
-        words.append(_reference_to(case.choice))
-        hooks = [name for name, value in case.choice.options.items() if callable(value)]
-        for name, value in case.choice.options.items():
+        words.append(_reference_to(case.spec))
+        hooks = [name for name, value in case.spec.options.items() if callable(value)]
+        for name, value in case.spec.options.items():
             if name not in hooks:
                 words += [f"--{name.replace('_', '-')}", str(value)]
         self.command = f"printf '%s\\n' {shlex.join(text.splitlines())} | {shlex.join(words)}"
         but = f" (but for your {', '.join(hooks)})" if hooks else ""
         super().__init__(
-            f"'{case.choice.name}' disagrees with 'set' at generation {self.generation}:"
+            f"'{case.spec.name}' disagrees with 'set' at generation {self.generation}:"
             f" {difference}\n\n{text}\nReplay it{but} with:\n  {self.command}"
         )
 
@@ -85,7 +86,7 @@ def assert_agrees(
         progress: Called with the number of starts tried.
         options: The engine's, as for `open_world`.
     """
-    choice = choose(engine, **options, **{"seed": seed} if options.get("chaos") else {})
+    spec = engine_spec(engine, **options, **{"seed": seed} if options.get("chaos") else {})
     generations = whole_number(generations, "The number of generations", 0)
     failures: list[tuple[_Case, str]] = []
     tried = 0
@@ -100,20 +101,20 @@ def assert_agrees(
         return bool(failure)
 
     if pattern is None or isinstance(pattern, st.SearchStrategy):
-        cases = _cases(patterns() if pattern is None else pattern, generations, choice)
+        cases = _cases(patterns() if pattern is None else pattern, generations, spec)
         with suppress(hypothesis.errors.NoSuchExample, hypothesis.errors.Flaky):
             try:
                 hypothesis.find(
                     cases, fails, settings=quiet_settings(examples), random=Random(seed)
                 )
             except hypothesis.errors.Unsatisfiable:
-                raise CGPError(f"'{choice.name}' accepted none of the patterns drawn.") from None
+                raise CGPError(f"'{spec.name}' accepted none of the patterns drawn.") from None
     else:
         start = as_pattern(pattern)
-        choice.check(start)
-        if choice.has_tasks:
-            choice = evolve(choice, options={"order": seed, **choice.options})
-        fails(_Case(start, generations, choice))
+        spec.check(start)
+        if spec.has_tasks:
+            spec = spec.with_options(order=seed)
+        fails(_Case(start, generations, spec))
     if failures:
         smallest = min(
             reversed(failures),
@@ -137,16 +138,16 @@ def quiet_settings(examples: int, **others: Any) -> hypothesis.settings:
 
 
 def _cases(
-    starts: st.SearchStrategy[Pattern], generations: int, choice: Choice
+    starts: st.SearchStrategy[Pattern], generations: int, spec: EngineSpec
 ) -> st.SearchStrategy[_Case]:
     def case(pattern: Pattern, order: int) -> _Case:
-        ordered = evolve(choice, options={"order": order, **choice.options})
+        ordered = spec.with_options(order=order)
         # A wide neighbourhood spreads, and so costs, as much in fewer generations.
         return _Case(
-            pattern, -(-generations // pattern.rule.range), ordered if choice.has_tasks else choice
+            pattern, -(-generations // pattern.rule.range), ordered if spec.has_tasks else spec
         )
 
-    accepted = starts.filter(lambda pattern: not choice.kind.objection(pattern))
+    accepted = starts.filter(lambda pattern: not spec.objection(pattern))
     return st.builds(case, accepted, st.integers(0, 999))
 
 
@@ -155,7 +156,7 @@ def _check(case: _Case) -> tuple[_Case, str] | None:
     reference = SetEngine(case.pattern)
     age, expected = 0, case.pattern
     try:
-        with closing(case.choice.start(case.pattern)) as engine:
+        with start_engine(case.spec, case.pattern) as engine:
             while (got := engine.snapshot()) == expected and age < case.generations:
                 age += 1
                 reference.step(1)
@@ -166,7 +167,7 @@ def _check(case: _Case) -> tuple[_Case, str] | None:
         how = ""
         if got == expected:
             how = f" (only when the {age} are taken in one step)"
-            with closing(case.choice.start(case.pattern)) as engine:
+            with start_engine(case.spec, case.pattern) as engine:
                 _step(engine, age)
                 got = engine.snapshot()
     except Exception as error:
@@ -184,7 +185,7 @@ def _step(engine: Engine, generations: int) -> None:
     for _ in range(generations + _MOST_IDLE_SLICES):
         if not generations:
             return
-        generations -= advanced(engine, generations)
+        generations -= engine.advance(generations)
     raise EngineError("`advance` keeps returning 0")
 
 
@@ -199,11 +200,11 @@ def _misread(engine: Engine, expected: Pattern) -> str | None:
     return None
 
 
-def _reference_to(choice: Choice) -> str:
+def _reference_to(spec: EngineSpec) -> str:
     """How the command line would name an engine."""
-    file = getattr(sys.modules.get(choice.kind.__module__), "__file__", None)
-    by_class = choice.name == choice.kind.__name__
-    return f"{file or 'FILE.py'}:{choice.name}" if by_class else choice.name
+    file = getattr(sys.modules.get(spec.implementation.__module__), "__file__", None)
+    by_class = spec.name == spec.implementation.__name__
+    return f"{file or 'FILE.py'}:{spec.name}" if by_class else spec.name
 
 
 def difference_of(expected: Pattern, got: Pattern) -> str:

@@ -11,7 +11,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.rule import Rule
 from cgp.core.topology import Cell
 from cgp.engines.blocking import BlockingWorld
-from cgp.engines.registry import Choice, EngineName, choose
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.engines.running import run
 from cgp.engines.world import World
 from cgp.formats import rle
@@ -27,7 +27,7 @@ class WorldMachine(stateful.RuleBasedStateMachine):
 
     running: BlockingWorld | None = None
     model: Pattern
-    choice: Choice
+    spec: EngineSpec
 
     @property
     def driver(self) -> BlockingWorld:
@@ -36,9 +36,9 @@ class WorldMachine(stateful.RuleBasedStateMachine):
 
     @stateful.initialize(data=st.data())
     def open_world(self, data: st.DataObject) -> None:
-        self.model = data.draw(patterns().filter(lambda each: not self.choice.kind.objection(each)))
+        self.model = data.draw(patterns().filter(lambda each: not self.spec.objection(each)))
         hypothesis.note(f"# The start:\n{rle.write(self.model)}")
-        self.running = BlockingWorld(self.model, self.choice)
+        self.running = BlockingWorld(self.model, self.spec)
 
     def teardown(self) -> None:
         if self.running:
@@ -49,7 +49,7 @@ class WorldMachine(stateful.RuleBasedStateMachine):
         return self.model.population < _MOST_CELLS
 
     def _has_tasks(self) -> bool:
-        return self.choice.has_tasks and self._is_small()
+        return self.spec.has_tasks and self._is_small()
 
     def _catch_up(self, at_most: int) -> None:
         done = self.driver.world.generation - self.model.generation
@@ -128,10 +128,10 @@ def assert_survives_commands(
     engine: EngineName, *, examples: int = 30, seed: int = 0, **options: Any
 ) -> None:
     """Run `WorldMachine` on an engine. A failure comes with the shortest commands that cause it."""
-    choice = choose(engine, **options)
-    machine = type("WorldMachine", (WorldMachine,), {"choice": choice})
+    spec = engine_spec(engine, **options)
+    machine = type("WorldMachine", (WorldMachine,), {"spec": spec})
     settings = quiet_settings(examples, stateful_step_count=12)
     try:
         stateful.run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
     except hypothesis.errors.Unsatisfiable:
-        raise CGPError(f"'{choice.name}' accepted none of the patterns drawn.") from None
+        raise CGPError(f"'{spec.name}' accepted none of the patterns drawn.") from None

@@ -1,7 +1,6 @@
 """`render`: a pattern or a run as PNG, animated GIF or SVG."""
 
 from collections.abc import Callable
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,14 @@ from PIL import Image, ImageDraw
 
 from cgp.core.pattern import Pattern, box_of
 from cgp.core.topology import Box
-from cgp.engines.base import advanced
 from cgp.engines.blocking import BlockingWorld
-from cgp.engines.registry import Choice, EngineName, choose
-from cgp.engines.running import Progress, default_engine
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
+from cgp.engines.running import default_engine, start_engine
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import CGPError, whole_number
 from cgp.support.files import PathLike, check_writable, write_text
 from cgp.support.images import check_size, save_images, stops_of
+from cgp.support.stepping import Progress
 from cgp.support.text import printable, quoted
 from cgp.view import inks
 from cgp.view.inks import INKS, IS_FILLED
@@ -58,9 +57,9 @@ def render(
     """
     start, kind = as_pattern(pattern), kind_of(path)
     generations = whole_number(generations, "The number of generations", 0)
-    choice = choose(engine or default_engine(options, "cells" if network else "auto"), **options)
-    if network and not choice.has_tasks:
-        raise CGPError(f"The '{choice.name}' engine has no tasks to show; 'cells' and 'tiles' do.")
+    spec = engine_spec(engine or default_engine(options, "cells" if network else "auto"), **options)
+    if network and not spec.has_tasks:
+        raise CGPError(f"The '{spec.name}' engine has no tasks to show; 'cells' and 'tiles' do.")
     if kind != "gif" and (frames, fps) != (None, None):
         raise CGPError(f"The frames and the fps are for a .gif. A .{kind} is one picture.")
     stops, fps = (
@@ -71,7 +70,7 @@ def render(
         stops = [generations - 1] * (generations > 0) + [generations]
     check_size(size, len(stops), fps)
     sights = _sights(
-        start, stops, choice, network, size, progress, box and box_of(box), kind != "gif"
+        start, stops, spec, network, size, progress, box and box_of(box), kind != "gif"
     )
     save_sights(sights if kind == "gif" else sights[-1:], path, size, start.name, fps)
 
@@ -88,7 +87,7 @@ def kind_of(path: PathLike) -> str:
 def _sights(
     start: Pattern,
     stops: list[int],
-    choice: Choice,
+    spec: EngineSpec,
     network: bool,
     size: int,
     progress: Progress | None,
@@ -99,16 +98,14 @@ def _sights(
 
     def visit(running: Any, look: Callable[[], Any]) -> list[Any]:
         seen, done = [], 0
-        with closing(running):
+        with running:
             for stop in stops:
-                while done < stop:
-                    done += advanced(running, stop - done)
-                    if progress:
-                        progress(done)
+                running.step(stop - done, progress and (lambda more: progress(done + more)))  # noqa: B023
+                done = stop
                 seen.append(look())
         return seen
 
-    first = choose("auto").start(start) if network else choice.start(start)
+    first = start_engine(engine_spec("auto"), start) if network else start_engine(spec, start)
     patterns: list[Pattern] = visit(first, first.snapshot)
     if not still and len(patterns) > 2 and patterns[-1] == patterns[0]:  # so that it loops evenly
         del patterns[-1], stops[-1]
@@ -121,7 +118,7 @@ def _sights(
             observer.see(each.window(box, zoom), box, zoom, each, stop)
             for stop, each in enumerate(patterns)
         ]
-    second, observer = BlockingWorld(start, choice), Observer()
+    second, observer = BlockingWorld(start, spec), Observer()
     return visit(second, lambda: second.call(lambda world: observer.look(world, box, zoom, True)))
 
 

@@ -14,8 +14,8 @@ from cgp.analysis.info import info
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.engines.canvas import area_of
-from cgp.engines.registry import ENGINES, choose
-from cgp.engines.tiles import MAX_LEVEL, Tiles
+from cgp.engines.registry import ENGINES, can_run, engine_spec
+from cgp.engines.tiles import MAX_LEVEL
 from cgp.engines.world import World, open_world
 from cgp.network.host import TaskInfo
 from cgp.network.wiring import MOORE
@@ -45,7 +45,7 @@ def engine_for(pattern: Pattern) -> str:
     cells = grid.width * grid.height if rule.births_from_nothing else 3 * pattern.population
     if cells * max(rule.neighbourhood.size // 8, 1) < _MOST_TASKS["cells"]:
         return "cells"
-    return "tiles" if cells < 8 * _MOST_TASKS["cells"] and not Tiles.objection(pattern) else "auto"
+    return "tiles" if cells < 8 * _MOST_TASKS["cells"] and can_run("tiles", pattern) else "auto"
 
 
 class LifeScene(TaskScene):
@@ -156,7 +156,7 @@ class LifeScene(TaskScene):
         hurried = generations * tasks > _MOST_TASK_GENERATIONS or self.stride > _LONGEST_TASK_STRIDE
         if hurried or tasks > _MOST_TASKS[world.engine]:
             was = world.engine
-            tiles = was == "cells" and not hurried and not Tiles.objection(await world.snapshot())
+            tiles = was == "cells" and not hurried and can_run("tiles", await world.snapshot())
             await self._set_engine("tiles" if tiles else "auto")
             why = "to keep up" if hurried else "as the pattern has grown"
             self.shell.say(
@@ -164,7 +164,7 @@ class LifeScene(TaskScene):
             )
 
     async def _set_engine(self, name: str, **more: Any) -> None:
-        known = choose(name).option_names
+        known = engine_spec(name).option_names
         options = {key: value for key, value in self._options.items() if key in known}
         if more.get("level") == 0:
             name, more = "cells", {"level": None}
@@ -250,7 +250,7 @@ class LifeScene(TaskScene):
         """Look ahead a little, on a copy, to find the period."""
         await asyncio.sleep(0.2)  # not between the cells of a stroke
         now = await self.world.snapshot()
-        if area_of(now) < _LARGEST_AREA_ANALYSED and not choose("board").kind.objection(now):
+        if area_of(now) < _LARGEST_AREA_ANALYSED and can_run("board", now):
             found = await asyncio.to_thread(info, now, 400, seconds=0.15, engine="board")
             if found.period and found.kind != "settles":
                 self._behaviour = (

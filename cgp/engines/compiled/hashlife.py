@@ -36,12 +36,6 @@ class Hashlife(Engine):
         self._age = 0
         self._snapshot: Pattern | None = pattern
 
-    @classmethod
-    def objection(cls, pattern: Pattern) -> str | None:
-        if pattern.rule.range > 1:
-            return "its neighbourhood reaches further than one cell"
-        return "its grid is bounded" if pattern.topology.bounded else None
-
     def advance(self, generations: int) -> int:
         deadline, store, done = perf_counter() + self.slice_seconds, self.store, 0
         while done < generations:

@@ -56,11 +56,7 @@ class Regions(Packed):
 
     @classmethod
     def objection(cls, pattern: Pattern) -> str | None:
-        return (
-            None
-            if grains_for(pattern)
-            else "it needs a range of at most 10, and a plane or a torus with room for its tiles"
-        )
+        return None if grains_for(pattern) else "its grid has no room for a tile and its halo"
 
     def _is_crowded(self, pattern: Pattern) -> bool:
         return bool(self._soup) or super()._is_crowded(pattern)

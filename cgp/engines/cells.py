@@ -29,6 +29,11 @@ class Cells:
         )
         self._cell = cell_procedure(pattern.rule, offsets)
 
+    @classmethod
+    def objection(cls, pattern: Pattern) -> str | None:
+        """Return why it cannot run the pattern, beyond the limits that the registry states."""
+        return None
+
     def procedure_at(self, address: Cell) -> CGP:
         """What the task at an address runs."""
         return self._cell

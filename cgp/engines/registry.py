@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from importlib import import_module
 from inspect import isabstract, isfunction, signature
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, field, frozen
 
@@ -86,7 +86,6 @@ ENGINES = {
     "store": Entry("comonad:StoreEngine", Kind.BLOCKING),
     "set": Entry("sets:SetEngine", Kind.BLOCKING),
 }
-_A_USERS_ENGINE = Entry("", Kind.BLOCKING)
 
 EngineName = str | type[Engine]
 """How a caller names an engine: a key of `ENGINES`, "file.py:Class", or the class itself."""
@@ -121,9 +120,7 @@ class EngineSpec:
 
     def objection(self, pattern: Pattern) -> str | None:
         """Return why it cannot run the pattern's rule or grid, or None if it can."""
-        if objection := self.entry.objection(pattern):
-            return objection
-        return None if self.has_tasks else self._engine_class.objection(pattern)
+        return self.entry.objection(pattern) or self.implementation.objection(pattern)
 
     def check(self, pattern: Pattern) -> None:
         """Raise an `EngineError` if it cannot run the pattern. The message names those that can."""
@@ -149,12 +146,8 @@ class EngineSpec:
             EngineError: It cannot run the pattern.
         """
         self.check(pattern)
-        return self._engine_class(pattern, **self.options)
-
-    @property
-    def _engine_class(self) -> type[Engine]:
-        assert not self.has_tasks
-        return cast(type[Engine], self.implementation)
+        assert issubclass(self.implementation, Engine)
+        return self.implementation(pattern, **self.options)
 
 
 def can_run(name: str, pattern: Pattern) -> bool:
@@ -193,6 +186,11 @@ def engine_spec(engine: EngineName, **options: Any) -> EngineSpec:
 
 
 def _users_engine(name: str, given: object, options: Mapping[str, Any]) -> EngineSpec:
+    if isinstance(given, type) and not issubclass(given, Engine):
+        from cgp.engines.cells import Cells  # which loads trio
+
+        if issubclass(given, Cells):
+            return EngineSpec(name, Entry("", Kind.TASKS), given, options)
     if not (isinstance(given, type) and issubclass(given, Engine) and not isabstract(given)):
         raise EngineError(
             f"{name} is not an engine: that is a subclass of cgp.Engine with the methods"
@@ -200,4 +198,4 @@ def _users_engine(name: str, given: object, options: Mapping[str, Any]) -> Engin
         )
     if isfunction(given.objection) and len(signature(given.objection).parameters) > 1:
         raise EngineError(f"{name}.objection must be a @classmethod.")
-    return EngineSpec(name, _A_USERS_ENGINE, given, options)
+    return EngineSpec(name, Entry("", Kind.BLOCKING), given, options)

@@ -91,7 +91,8 @@ class ThreadBridge(Bridge):
 
     def stop(self) -> Future[None]:
         """End the loop once its tasks have; the future says when."""
-        self._token.run_sync_soon(self._stop.set)
+        with suppress(trio.RunFinishedError):  # it has been stopped before
+            self._token.run_sync_soon(self._stop.set)
         return self._ended
 
 

@@ -9,18 +9,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cgp.analysis.census import Census, census
     from cgp.analysis.info import Info, info
-    from cgp.core.notation import parse_rule
+    from cgp.analysis.saving import save, to_text
     from cgp.core.pattern import Pattern
-    from cgp.core.rule import Rule
+    from cgp.core.rules.notation import parse_rule
+    from cgp.core.rules.rule import Rule
     from cgp.core.soup import Soup
     from cgp.core.store import Store, evolutions
     from cgp.core.topology import Box, Topology
     from cgp.engines.base import Engine
-    from cgp.engines.comonad import stores_of
-    from cgp.engines.procedures import cell_procedure
-    from cgp.engines.running import Outcome, run, run_reporting
-    from cgp.engines.subscription import Frame
-    from cgp.engines.world import World, open_world
+    from cgp.engines.reference.store import stores_of
+    from cgp.engines.tasks.procedures import cell_procedure
     from cgp.formats.builtin import BUILT_IN
     from cgp.formats.reading import load, parse
     from cgp.network.composition import compose
@@ -31,7 +29,6 @@ if TYPE_CHECKING:
     from cgp.network.procedure import CGP, Context
     from cgp.network.settings import Settings
     from cgp.network.wiring import MOORE, Wiring
-    from cgp.saving import save, to_text
     from cgp.support.errors import (
         CGPError,
         ClosedError,
@@ -42,23 +39,26 @@ if TYPE_CHECKING:
         ScriptError,
         TaskError,
     )
-    from cgp.view.export import render
+    from cgp.view.drawing.export import render
+    from cgp.world.running import Outcome, run, run_reporting
+    from cgp.world.subscription import Frame
+    from cgp.world.world import World, open_world
 
 _NAMES_IN = {
     "analysis.census": "Census census",
     "analysis.info": "Info info",
-    "core.notation": "parse_rule",
+    "core.rules.notation": "parse_rule",
     "core.pattern": "Pattern",
-    "core.rule": "Rule",
+    "core.rules.rule": "Rule",
     "core.soup": "Soup",
     "core.store": "Store evolutions",
     "core.topology": "Box Topology",
     "engines.base": "Engine",
-    "engines.comonad": "stores_of",
-    "engines.procedures": "cell_procedure",
-    "engines.running": "Outcome run run_reporting",
-    "engines.subscription": "Frame",
-    "engines.world": "World open_world",
+    "engines.reference.store": "stores_of",
+    "engines.tasks.procedures": "cell_procedure",
+    "world.running": "Outcome run run_reporting",
+    "world.subscription": "Frame",
+    "world.world": "World open_world",
     "formats.builtin": "BUILT_IN",
     "formats.reading": "load parse",
     "network.composition": "compose",
@@ -69,10 +69,10 @@ _NAMES_IN = {
     "network.procedure": "CGP Context",
     "network.settings": "Settings",
     "network.wiring": "MOORE Wiring",
-    "saving": "save to_text",
+    "analysis.saving": "save to_text",
     "support.errors": "CGPError ClosedError EngineError FormatError LimitError RuleError"
     " ScriptError TaskError",
-    "view.export": "render",
+    "view.drawing.export": "render",
 }
 _HOME_OF = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
 _SUBPACKAGES = ("dna", "lab", "reverse", "testing", "view")

@@ -1,6 +1,6 @@
 """An engine with a planted bug, for the checks to catch."""
 
-from cgp.engines.tiles import Tiles
+from cgp.engines.tasks.tiles import Tiles
 
 
 class WrongCorner(Tiles):

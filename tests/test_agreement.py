@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from planted import WrongCorner
 
 import cgp
+from cgp.engines.reference.sets import SetEngine
 from cgp.engines.registry import ENGINES
-from cgp.engines.sets import SetEngine
-from cgp.engines.tiles import Tiles
+from cgp.engines.tasks.tiles import Tiles
 from cgp.network.protocols.change import OnChange
 from cgp.testing import Disagreement, assert_agrees, assert_survives_commands, patterns
 

@@ -10,10 +10,10 @@ from rich.console import Console
 from textual import events
 
 import cgp
-from cgp.view import dialogs
-from cgp.view.app import Viewer
-from cgp.view.graph import GraphScene
-from cgp.view.life import LifeScene
+from cgp.view.app import dialogs
+from cgp.view.app.viewer import Viewer
+from cgp.view.scenes.life import LifeScene
+from cgp.view.scenes.network import GraphScene
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 GLIDER = cgp.load("glider")

@@ -8,7 +8,7 @@ from attrs import evolve
 
 import cgp
 from cgp.core.topology import square
-from cgp.engines.cells import Cells
+from cgp.engines.tasks.cells import Cells
 
 PROTOCOLS = ["change", "article"]
 

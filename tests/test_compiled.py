@@ -10,11 +10,11 @@ from golly import PATTERNS, needs_golly
 
 import cgp
 from cgp.engines.auto import Auto
-from cgp.engines.compiled.hashlife import Hashlife
-from cgp.engines.compiled.packed import Packed
-from cgp.engines.compiled.tiled import DENSE, SPARSE, Tiled
+from cgp.engines.hashlife.engine import Hashlife
+from cgp.engines.packed.engine import Packed
+from cgp.engines.packed.world_of_tiles import DENSE, SPARSE, Tiled
 from cgp.engines.registry import engine_spec
-from cgp.engines.running import start_engine
+from cgp.world.running import start_engine
 
 RULES = ["Life", "B2-a/S12", "B2/S34H", "Star Wars", "3458/37/30"]
 WIDE_RULES = [

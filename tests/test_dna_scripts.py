@@ -18,7 +18,7 @@ from test_dna import books, starts, world_of
 import cgp
 from cgp import dna
 from cgp.dna.scene import DnaScene
-from cgp.view import dialogs
+from cgp.view.app import dialogs
 
 SET_UP = "type X {1 0 0 1}; type Y {0 0 1 0.5}; rule add r"
 

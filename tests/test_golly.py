@@ -8,9 +8,9 @@ from attrs import evolve
 from golly import PATTERNS, golly_run, needs_golly
 
 import cgp
-from cgp.core import isotropic
-from cgp.core.notation import rule_of_masks
-from cgp.core.rule import Neighbourhood
+from cgp.core.rules import isotropic
+from cgp.core.rules.notation import rule_of_masks
+from cgp.core.rules.rule import Neighbourhood
 from cgp.engines.registry import ENGINES, engine_spec
 
 pytestmark = needs_golly

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cgp
-from cgp.core import isotropic
-from cgp.core.circuit import circuit_of
-from cgp.core.rule import Neighbourhood
-from cgp.core.rule_names import RULE_NAMES
+from cgp.core.rules import isotropic
+from cgp.core.rules.circuit import circuit_of
+from cgp.core.rules.names import RULE_NAMES
+from cgp.core.rules.rule import Neighbourhood
 from cgp.testing import rules, topologies
 
 LIFE_MAP = (

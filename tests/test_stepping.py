@@ -6,7 +6,7 @@ import pytest
 import cgp
 from cgp import dna, lab
 from cgp.engines.registry import engine_spec
-from cgp.engines.running import start_engine
+from cgp.world.running import start_engine
 
 
 class Mixin:

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 import cgp
-from cgp.engines.regions import crews
+from cgp.parallel import executors as crews
 
 TORUS = "B3/S23:T200,200"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import cgp
-from cgp.support import code_cache
+from cgp.compile import code_cache
 
 CGP = [sys.executable, "-m", "cgp"]
 
@@ -36,7 +36,8 @@ def test_redirected_output_is_utf_8_whatever_the_default():
 
 MIX = """
 import resource, signal, sys
-from cgp.support import hashing, jit
+from cgp.support import hashing
+from cgp.compile import jit
 if "no room" in sys.argv:
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
@@ -58,7 +59,7 @@ def test_a_cache_is_never_a_reason_to_fail(tmp_path):
     assert compiles() and not compiles()
 
 
-@pytest.mark.parametrize("module", ["reverse.processor", "engines.compiled.tiling", "dna.events"])
+@pytest.mark.parametrize("module", ["reverse.processor", "engines.packed.loops", "dna.events"])
 def test_the_cache_key_covers_all_that_compiled_code_imports(module):
     grimp = pytest.importorskip("grimp")  # the import graph behind import-linter
     package = Path(cgp.__file__).parent

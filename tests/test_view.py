@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import cgp
-from cgp.view import Camera, Watcher, picture, timeline
+from cgp.view import Camera, Watcher, picture
+from cgp.view.scenes import timeline
 
 
 def drawn(screen):

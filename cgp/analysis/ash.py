@@ -11,7 +11,7 @@ from cgp.core import algebra
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Cell
 from cgp.engines.registry import EngineSpec
-from cgp.engines.running import start_engine
+from cgp.world.running import start_engine
 
 MAX_CELLS = 3_000_000
 

@@ -7,11 +7,11 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from cgp.analysis.ash import MAX_CELLS, groups_of
+from cgp.analysis.canonical_forms import apgcode_of, canonical, kind_of, name_of
 from cgp.analysis.cycles import Cells, Cycle, CycleFinder, independent_parts
 from cgp.analysis.fate import Fate, fate_of
-from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
 from cgp.core.pattern import Pattern
-from cgp.core.rule import Rule
+from cgp.core.rules.rule import Rule
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats import runs
 from cgp.formats.reading import as_pattern

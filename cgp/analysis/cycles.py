@@ -6,9 +6,9 @@ from math import inf
 
 from attrs import frozen
 
-from cgp.core.rule import Rule
+from cgp.core.rules.rule import Rule
 from cgp.core.topology import Cell, Topology, square
-from cgp.engines.sets import next_generation
+from cgp.engines.reference.sets import next_generation
 
 Cells = dict[Cell, int]
 

@@ -18,9 +18,9 @@ from cgp.core import algebra
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Cell
 from cgp.engines.registry import EngineSpec
-from cgp.engines.running import start_engine
 from cgp.support.errors import number_within, whole_number
 from cgp.support.stepping import Progress
+from cgp.world.running import start_engine
 
 GENERATIONS = 60_000
 SECONDS = 20.0

@@ -6,8 +6,8 @@ from typing import Any
 from attrs import asdict, frozen
 
 from cgp.analysis.ash import history
+from cgp.analysis.canonical_forms import apgcode_of, canonical, kind_of, name_of
 from cgp.analysis.fate import SECONDS, Fate, fate_of
-from cgp.analysis.naming import apgcode_of, canonical, kind_of, name_of
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Cell
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec

@@ -2,10 +2,10 @@
 
 import sys
 
+from cgp.analysis.saving import format_for, save, to_text
 from cgp.cli import options
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
-from cgp.saving import format_for, save, to_text
 from cgp.support.outputs import PATTERN, Output, check_outputs
 
 

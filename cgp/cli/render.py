@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from cgp.cli import options
 from cgp.support.outputs import PICTURE, Output, check_outputs
 from cgp.support.progress import progress_bar
-from cgp.view import export
+from cgp.view.drawing import export
 
 
 def render(

@@ -11,8 +11,8 @@ from cgp.cli import options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.reverse import Report, Target, exact, find_start, target_of, text_target
-from cgp.reverse.finding import blank_for
 from cgp.reverse.problem import COSTS
+from cgp.reverse.search import blank_for
 from cgp.reverse.showing import check_film, film, preview
 from cgp.support.errors import CGPError
 from cgp.support.outputs import PICTURE, Output, check_outputs

@@ -13,11 +13,11 @@ from attrs import asdict
 from cgp.cli import options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
-from cgp.engines.running import Outcome, run_reporting
 from cgp.support.errors import CGPError
 from cgp.support.files import atomic_write
 from cgp.support.outputs import CHECKPOINT, TRACE, Output, check_outputs
 from cgp.support.progress import progress_bar
+from cgp.world.running import Outcome, run_reporting
 
 
 def run(

@@ -6,9 +6,9 @@ from cyclopts import Parameter
 
 from cgp.cli import options
 from cgp.engines.registry import can_run
-from cgp.engines.running import default_engine
 from cgp.support.progress import progress_bar
 from cgp.testing import Disagreement, agreement, assert_agrees, assert_survives_commands, patterns
+from cgp.world.running import default_engine
 
 
 def verify(

@@ -7,12 +7,12 @@ import sys
 from attrs import asdict
 
 from cgp.cli import options
-from cgp.engines.running import default_engine
 from cgp.support.errors import whole_number
-from cgp.view.graph import GraphScene
-from cgp.view.life import LifeScene
-from cgp.view.printing import print_frames
+from cgp.view.app.printing import print_frames
 from cgp.view.scene import Scene
+from cgp.view.scenes.life import LifeScene
+from cgp.view.scenes.network import GraphScene
+from cgp.world.running import default_engine
 
 
 def watch(
@@ -58,7 +58,7 @@ def present(scene: Scene, playing: bool, frames: int) -> int:
     if not (sys.stdout.isatty() and sys.stderr.isatty() and _keyboard()):
         asyncio.run(print_frames(scene, frames))
         return 0
-    from cgp.view.app import show
+    from cgp.view.app.viewer import show
 
     return asyncio.run(show(scene, playing))
 

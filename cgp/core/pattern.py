@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from cgp.core import algebra, leaves, raster
 from cgp.core.leaves import States
-from cgp.core.notation import LIFE, parse_rulestring
 from cgp.core.quadtree import Quadtree
-from cgp.core.rule import Rule
+from cgp.core.rules.notation import LIFE, parse_rulestring
+from cgp.core.rules.rule import Rule
 from cgp.core.soup import DENSITY, Soup
 from cgp.core.topology import Box, Cell, Topology
 from cgp.support.errors import CGPError, check_type, whole_number

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cgp.compile.jit import also_compiled, compiled, helper
 from cgp.dna.lattice import Rows, box_index, position_at
-from cgp.support.jit import also_compiled, compiled, helper
 
 PLACES = 64
 CHANGED = 1  # a place holds twice its kind, plus this during the step that writes it

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from cgp.compile.jit import also_compiled, compiled, helper
 from cgp.dna import bricks as storage
 from cgp.dna import ctrl_c
 from cgp.dna.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, written
@@ -25,7 +26,6 @@ from cgp.dna.lattice import (
     position_at,
 )
 from cgp.dna.transition import EMPTY, LOWEST, Tables, first_result, next_kind, ports_with
-from cgp.support.jit import also_compiled, compiled, helper
 
 _CHANGES_A_SLICE = 200_000
 _SEEN = 57

@@ -27,11 +27,11 @@ from cgp.dna.world import World
 from cgp.support.errors import CGPError
 from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE
 from cgp.support.text import printable
-from cgp.view import inks
-from cgp.view.controls import ask_for_new_file
-from cgp.view.frames import shows_colour
+from cgp.view.app.controls import ask_for_new_file
+from cgp.view.drawing import palette as inks
+from cgp.view.drawing.frames import shows_colour
+from cgp.view.drawing.screen import Screen
 from cgp.view.scene import Action, Scene
-from cgp.view.screen import Screen
 
 T = TypeVar("T")
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cgp.compile.jit import compiled, helper
 from cgp.dna import ctrl_c
 from cgp.dna.lattice import SPACING, Position, Rows, nearest
 from cgp.dna.viewpoint import CELLS_AT_ZOOM_1, DEFAULT_ZOOM, Viewpoint
 from cgp.dna.world import World
-from cgp.support.jit import compiled, helper
 
 Floats = NDArray[np.float64]
 

@@ -1,1 +1,1 @@
-"""The engines, which all give the same cells; `World`, which serves one; and `run`."""
+"""What computes generations. All engines give the same cells. Start with `base` and `registry`."""

@@ -191,7 +191,7 @@ class Auto(Delegating):
 
 
 def _is_loaded(engine: str) -> bool:
-    return f"cgp.engines.compiled.{engine}" in sys.modules
+    return f"cgp.engines.{engine}.engine" in sys.modules
 
 
 def _patience() -> float:

@@ -21,7 +21,7 @@ from cgp.support.options import check_options, options_of
 from cgp.support.text import quoted
 
 if TYPE_CHECKING:
-    from cgp.engines.cells import Cells
+    from cgp.engines.tasks.cells import Cells
 
 
 class Kind(Enum):
@@ -72,19 +72,19 @@ class Entry:
 
 # A limit that depends on both the rule and the grid is in the class's own `objection`.
 ENGINES = {
-    "cells": Entry("cells:Cells", Kind.TASKS),
-    "tiles": Entry("tiles:Tiles", Kind.TASKS, max_range=1, grids=Grids.RECTANGULAR),
-    "packed": Entry("compiled.packed:Packed", Kind.BLOCKING),
+    "cells": Entry("tasks.cells:Cells", Kind.TASKS),
+    "tiles": Entry("tasks.tiles:Tiles", Kind.TASKS, max_range=1, grids=Grids.RECTANGULAR),
+    "packed": Entry("packed.engine:Packed", Kind.BLOCKING),
     "hashlife": Entry(
-        "compiled.hashlife:Hashlife", Kind.BLOCKING, max_range=1, grids=Grids.INFINITE_PLANE
+        "hashlife.engine:Hashlife", Kind.BLOCKING, max_range=1, grids=Grids.INFINITE_PLANE
     ),
     "regions": Entry(
         "regions.engine:Regions", Kind.BLOCKING, 10, Grids.RECTANGULAR, makes_soups=True
     ),
     "auto": Entry("auto:Auto", Kind.BLOCKING),
-    "board": Entry("board:Board", Kind.BLOCKING, max_range=16),
-    "store": Entry("comonad:StoreEngine", Kind.BLOCKING),
-    "set": Entry("sets:SetEngine", Kind.BLOCKING),
+    "board": Entry("reference.board:Board", Kind.BLOCKING, max_range=16),
+    "store": Entry("reference.store:StoreEngine", Kind.BLOCKING),
+    "set": Entry("reference.sets:SetEngine", Kind.BLOCKING),
 }
 
 EngineName = str | type[Engine]
@@ -187,7 +187,7 @@ def engine_spec(engine: EngineName, **options: Any) -> EngineSpec:
 
 def _users_engine(name: str, given: object, options: Mapping[str, Any]) -> EngineSpec:
     if isinstance(given, type) and not issubclass(given, Engine):
-        from cgp.engines.cells import Cells  # which loads trio
+        from cgp.engines.tasks.cells import Cells  # which loads trio
 
         if issubclass(given, Cells):
             return EngineSpec(name, Entry("", Kind.TASKS), given, options)

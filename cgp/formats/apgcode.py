@@ -7,7 +7,7 @@ import numpy as np
 
 from cgp.core import raster
 from cgp.core.leaves import States
-from cgp.formats.draft import Draft
+from cgp.formats.builder import Draft
 from cgp.support.errors import FormatError
 from cgp.support.text import quoted
 

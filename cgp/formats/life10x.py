@@ -8,7 +8,7 @@ import numpy as np
 from cgp.core import leaves, raster
 from cgp.core.pattern import Pattern
 from cgp.formats import pictures
-from cgp.formats.draft import Draft, comment_lines, error_at, number_at, numbered_lines, require
+from cgp.formats.builder import Draft, comment_lines, error_at, number_at, numbered_lines, require
 from cgp.support.errors import LimitError
 from cgp.support.text import quoted
 

@@ -16,7 +16,7 @@ from cgp.core import algebra, leaves
 from cgp.core.leaves import SIDE_BITS, Integers, Leaves
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import MAX_BLOCKS, MAX_DEPTH, Nodes, Quadtree, intern
-from cgp.formats.draft import Draft, comment_lines, error_at, numbered_lines
+from cgp.formats.builder import Draft, comment_lines, error_at, numbered_lines
 from cgp.support.errors import FormatError, LimitError
 from cgp.support.text import quoted
 

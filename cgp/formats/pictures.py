@@ -9,7 +9,7 @@ from cgp.core import raster
 from cgp.core.leaves import Integers, States
 from cgp.core.quadtree import Quadtree
 from cgp.core.raster import Words
-from cgp.formats.draft import character, error_at
+from cgp.formats.builder import character, error_at
 
 _STRAY = re.compile(r"[^.Oo*Xx]")
 _PIECE = 1 << 21  # characters that are turned into cells at a time

@@ -7,7 +7,7 @@ import numpy as np
 
 from cgp.core.pattern import Pattern
 from cgp.formats import pictures
-from cgp.formats.draft import Draft, comment_lines, require
+from cgp.formats.builder import Draft, comment_lines, require
 from cgp.support.errors import LimitError
 
 MAX_AREA = 1 << 27

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from cgp.core.notation import LIFE
 from cgp.core.pattern import Pattern
-from cgp.core.rule import Rule
+from cgp.core.rules.notation import LIFE
+from cgp.core.rules.rule import Rule
 from cgp.core.soup import DENSITY, Soup
 from cgp.formats import apgcode, life10x, macrocell, plaintext, rle
+from cgp.formats.builder import Draft
 from cgp.formats.builtin import BUILT_IN, built_in_name
-from cgp.formats.draft import Draft
 from cgp.support.errors import CGPError, FormatError, LimitError, suggestion
 from cgp.support.files import PathLike, read_text
 from cgp.support.text import quoted

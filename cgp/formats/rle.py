@@ -4,7 +4,7 @@ import re
 
 from cgp.core.pattern import Pattern
 from cgp.formats import runs
-from cgp.formats.draft import Draft, character, comment_lines, error_at, number_at, numbered_lines
+from cgp.formats.builder import Draft, character, comment_lines, error_at, number_at, numbered_lines
 from cgp.support.errors import FormatError
 from cgp.support.text import quoted
 

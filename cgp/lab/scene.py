@@ -18,13 +18,14 @@ from cgp.lab.tasks import blame
 from cgp.support.errors import CGPError
 from cgp.support.outputs import LAB_GRID
 from cgp.support.text import printable
-from cgp.view import inks, panels
-from cgp.view.controls import ask_for_new_file
-from cgp.view.frames import has_colour
-from cgp.view.painting import paint
+from cgp.view.app.controls import ask_for_new_file
+from cgp.view.drawing import palette as inks
+from cgp.view.drawing import panels
+from cgp.view.drawing.frames import has_colour
+from cgp.view.drawing.image import Sight
+from cgp.view.drawing.painting import paint
+from cgp.view.drawing.screen import Screen
 from cgp.view.scene import Action, Scene
-from cgp.view.screen import Screen
-from cgp.view.sight import Sight
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from cgp.reverse.budget import Report
 from cgp.reverse.exact import Predecessor, find_predecessor
-from cgp.reverse.finding import Result, find_start
+from cgp.reverse.search import Result, find_start
 from cgp.reverse.showing import film
 from cgp.reverse.targets import Target, target_of, text_target
 

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgp.core.rule import Rule
+from cgp.compile.unrolling import Operation
+from cgp.core.rules.rule import Rule
 from cgp.reverse import operations
 from cgp.reverse.operations import FIRST_SUM, MOVES, START, THRESHOLDS, TOTAL, TOTAL_BITS
 from cgp.reverse.penalties import SUM_BITS, Penalty
 from cgp.reverse.tiling import Tiling
-from cgp.reverse.unrolling import Operation
 from cgp.reverse.windows import transfers
 from cgp.support import hashing
 

@@ -12,15 +12,15 @@ from pathlib import Path
 from time import perf_counter
 from typing import Literal, NamedTuple
 
-from cgp.core.circuit import circuit_of
 from cgp.core.pattern import Pattern
+from cgp.core.rules.circuit import circuit_of
 from cgp.core.topology import Box, Cell
-from cgp.engines.running import run
 from cgp.formats.reading import as_pattern
 from cgp.support.channel import HEARTBEAT
 from cgp.support.errors import CGPError, LimitError, number_within, whole_number
 from cgp.support.extras import require
 from cgp.support.processes import HelperProcess
+from cgp.world.running import run
 
 MAX_CELLS = 30_000  # over all the generations
 DEFAULT_SECONDS = 60

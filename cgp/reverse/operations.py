@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.core.circuit import Circuit, circuit_of
-from cgp.core.rule import Rule
+from cgp.compile.unrolling import Operation
+from cgp.core.rules.circuit import Circuit, circuit_of
+from cgp.core.rules.rule import Rule
 from cgp.reverse.penalties import (
     SUM_BITS,
     WANTED_BITS,
@@ -22,7 +23,6 @@ from cgp.reverse.penalties import (
     penalty_circuit,
     tally_circuit,
 )
-from cgp.reverse.unrolling import Operation
 
 # The planes of `words`. The first eight are the bits of the board's codes.
 WANTED, INSIDE, START = 0, WANTED_BITS, WANTED_BITS + 1

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from cgp.core.circuit import ONE, Builder, Circuit, Gate, Signal
+from cgp.core.rules.circuit import ONE, Builder, Circuit, Gate, Signal
 
 WANTED_BITS = 6
 PENALTY_BITS = 5

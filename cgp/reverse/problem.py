@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.core.circuit import circuit_of
-from cgp.core.rule import Rule
+from cgp.core.rules.circuit import circuit_of
+from cgp.core.rules.rule import Rule
 from cgp.reverse.operations import INSIDE, START
 from cgp.reverse.penalties import Penalty
 

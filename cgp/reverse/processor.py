@@ -8,11 +8,11 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from cgp.compile.jit import compiled_with, helper
+from cgp.compile.unrolling import unrolled
 from cgp.reverse.cone import Design, Machine, kernels, words_in
 from cgp.reverse.operations import table_of
 from cgp.reverse.tiling import Tiling
-from cgp.reverse.unrolling import unrolled
-from cgp.support.jit import compiled_with, helper
 
 
 @cache

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box
 from cgp.engines.base import Engine
+from cgp.engines.reference.sets import SetEngine
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
-from cgp.engines.running import start_engine
-from cgp.engines.sets import SetEngine
 from cgp.formats import rle
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import CGPError, EngineError, LimitError, whole_number
 from cgp.testing.strategies import patterns
+from cgp.world.running import start_engine
 
 GENERATIONS = 12
 _SHRINK_ATTEMPTS = 400

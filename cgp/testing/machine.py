@@ -8,16 +8,16 @@ from hypothesis import stateful
 from hypothesis import strategies as st
 
 from cgp.core.pattern import Pattern
-from cgp.core.rule import Rule
+from cgp.core.rules.rule import Rule
 from cgp.core.topology import Cell
-from cgp.engines.blocking import BlockingWorld
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
-from cgp.engines.running import run
-from cgp.engines.world import World
 from cgp.formats import rle
 from cgp.support.errors import CGPError
 from cgp.testing.agreement import difference_of, quiet_settings
 from cgp.testing.strategies import patterns, rules
+from cgp.world.blocking import BlockingWorld
+from cgp.world.running import run
+from cgp.world.world import World
 
 _MOST_CELLS = 300  # beyond this the model is too slow to be worth another step
 

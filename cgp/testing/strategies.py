@@ -5,10 +5,10 @@ from random import Random
 from attrs import evolve
 from hypothesis import strategies as st
 
-from cgp.core import isotropic
-from cgp.core.notation import LIFE, parse_rule, parse_rulestring, rule_of_masks
 from cgp.core.pattern import Pattern
-from cgp.core.rule import Neighbourhood, Rule
+from cgp.core.rules import isotropic
+from cgp.core.rules.notation import LIFE, parse_rule, parse_rulestring, rule_of_masks
+from cgp.core.rules.rule import Neighbourhood, Rule
 from cgp.core.topology import Cell, Topology
 from cgp.formats.reading import load
 

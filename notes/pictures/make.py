@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import cgp
-from cgp.view.app import Viewer
-from cgp.view.life import LifeScene
+from cgp.view.app.viewer import Viewer
+from cgp.view.scenes.life import LifeScene
 
 HERE = Path(__file__).parent
 

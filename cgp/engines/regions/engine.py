@@ -5,10 +5,10 @@ from typing import Any
 from cgp.core.pattern import Pattern
 from cgp.core.soup import Soup
 from cgp.core.topology import Box
-from cgp.engines.compiled.packed import Packed
-from cgp.engines.compiled.tiled import Grain, grains_for
-from cgp.engines.regions.crews import Cluster, Threads
+from cgp.engines.packed.engine import Packed
+from cgp.engines.packed.world_of_tiles import Grain, grains_for
 from cgp.engines.regions.divided import Divided
+from cgp.parallel.executors import Cluster, Threads
 from cgp.support.errors import CGPError, whole_number
 
 MAX_WORKERS = 4096

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cgp.compile.hash_table import Array
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.core.soup import Soup
 from cgp.core.topology import Box, Cell
-from cgp.engines.compiled.places import Array
-from cgp.engines.compiled.tiled import Grain, Parcel, Squares, Tiled, axes_for
-from cgp.engines.compiled.tiling import ENDLESS, Axis
+from cgp.engines.packed.loops import ENDLESS, Axis
+from cgp.engines.packed.world_of_tiles import Grain, Parcel, Squares, Tiled, axes_for
 from cgp.engines.regions.treemap import Rectangle, Sample
 
 _SAMPLE_SIZE = 1000

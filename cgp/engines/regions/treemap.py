@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgp.engines.compiled.places import Array
+from cgp.compile.hash_table import Array
 
 Span = tuple[int, int]  # the first tile, and the one after the last
 Rectangle = tuple[Span, Span]

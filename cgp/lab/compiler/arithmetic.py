@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cgp.compile.jit import also_compiled
 from cgp.lab.compiler.intrinsics import (
     add_with_overflow,
     c_math,
@@ -17,7 +18,6 @@ from cgp.lab.compiler.intrinsics import (
     subtract_with_overflow,
 )
 from cgp.lab.model import Inexact
-from cgp.support.jit import also_compiled
 
 Number = tuple[bool, int, float]  # whether it is an int; that int; its value as a float
 

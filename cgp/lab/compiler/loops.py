@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from cgp.compile.jit import compiled_with, helper
 from cgp.lab import model
 from cgp.lab.compiler import arithmetic
 from cgp.lab.compiler.arithmetic import spend
@@ -20,7 +21,6 @@ from cgp.lab.compiler.statements import METHODS
 from cgp.lab.partners import NO_ONE, proposer
 from cgp.lab.schema import PHASE_NUMBERS
 from cgp.support import hashing
-from cgp.support.jit import compiled_with, helper
 
 _INTERACT, _UPDATE = PHASE_NUMBERS["interact"], PHASE_NUMBERS["update"]
 _WORK_A_CELL = 100  # a guess at the lines that a method runs outside its loops

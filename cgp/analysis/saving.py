@@ -1,0 +1,94 @@
+"""`save` and `to_text`. They stand above `formats` because an apgcode takes a run to work out."""
+
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+from cgp.core.pattern import Pattern
+from cgp.formats import life10x, macrocell, plaintext, rle
+from cgp.formats.builder import require
+from cgp.formats.reading import as_pattern
+from cgp.support.errors import FormatError, suggestion
+from cgp.support.files import PathLike, write_text
+from cgp.support.text import quoted
+
+
+def _write_apgcode(pattern: Pattern) -> str:
+    from cgp.analysis.info import info
+
+    require(pattern, pattern.is_life, "An apgcode")
+    _, _, width, height = pattern.bbox or (0, 0, 0, 0)
+    code = info(pattern, seconds=5).apgcode if width * height <= 1 << 20 else None
+    if code is None:
+        raise FormatError(
+            "Only a still life, an oscillator or a spaceship has an apgcode, and none of over"
+            " 1024x1024 cells. RLE (.rle) and macrocell (.mc) can hold any pattern."
+        )
+    return f"{code}\n"
+
+
+WRITERS: dict[str, Callable[[Pattern], str]] = {
+    "rle": rle.write,
+    "plaintext": plaintext.write,
+    "life105": life10x.write_105,
+    "life106": life10x.write_106,
+    "macrocell": macrocell.write,
+    "apgcode": _write_apgcode,
+}
+
+_EXTENSIONS = {
+    "cells": "plaintext",
+    "txt": "plaintext",
+    "lif": "life105",
+    "life": "life105",
+    "mc": "macrocell",
+    "apg": "apgcode",
+} | {name: name for name in WRITERS}
+
+
+def format_for(path: PathLike, format: str | None = None) -> str:
+    """The format that is named, or else the one that the path's extension stands for."""
+    if not isinstance(path, str | os.PathLike):
+        raise FormatError(f"Expected a path to save to, not {type(path).__name__}.")
+    extension = Path(str(path).lower().removesuffix(".gz")).suffix.removeprefix(".")
+    name = (format or extension or "rle").lower()
+    if name not in _EXTENSIONS:
+        raise FormatError(
+            f"Unknown pattern format {quoted(name)}.{suggestion(name, _EXTENSIONS)} The extensions"
+            f" are .rle, .cells, .lif, .mc and .apg; the formats are {', '.join(WRITERS)}."
+            " For a picture, use `render`."
+        )
+    return _EXTENSIONS[name]
+
+
+def to_text(pattern: Pattern | str, format: str = "rle") -> str:
+    """The pattern as "rle", "plaintext", "life105", "life106", "macrocell" or "apgcode".
+
+    Raises `FormatError` if the format would change how the pattern behaves. Warns if the text is
+    right, but Golly would refuse its grid or change it.
+    """
+    pattern = as_pattern(pattern)
+    text = WRITERS[format_for("", format)](pattern)
+    if not _golly_has_grid(pattern):
+        # The warning names this line, not the caller's, so that Python shows it only once.
+        warnings.warn(
+            f"Golly will refuse or change the grid of {pattern.rulestring}. It runs Larger than"
+            " Life only on the infinite plane, or on an unshifted torus or within a dead border"
+            " whose sides are finite and at least twice the range. cgp reads the file as it is.",
+            stacklevel=1,
+        )
+    return text
+
+
+def _golly_has_grid(pattern: Pattern) -> bool:
+    grid, is_larger_than_life = pattern.topology, str(pattern.rule).startswith("R")
+    if not (is_larger_than_life and grid.bounded):
+        return True
+    return grid.rectangular and min(grid.width, grid.height) >= 2 * pattern.rule.range
+
+
+def save(pattern: Pattern | str, path: PathLike, format: str | None = None) -> None:
+    """Write the pattern in the format that the extension stands for, gzipped if it ends in
+    ".gz". If anything fails, a file that was there stays as it was."""
+    write_text(path, to_text(pattern, format_for(path, format)))

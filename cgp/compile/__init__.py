@@ -1,0 +1,1 @@
+"""Turns rules and loops into fast code. Every use of the insides of numba and llvmlite is here."""

@@ -1,0 +1,1 @@
+"""The `hashlife` engine: a quadtree of unique squares, each of which remembers its future."""

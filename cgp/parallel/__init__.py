@@ -1,0 +1,1 @@
+"""Runs jobs side by side: on threads, or on the workers of a Dask cluster."""

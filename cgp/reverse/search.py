@@ -1,0 +1,193 @@
+"""`find_start`: sets the problem, runs a method, and checks what it found."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cgp.core.pattern import Pattern
+from cgp.core.rules.notation import LIFE
+from cgp.core.rules.rule import Rule
+from cgp.core.topology import Topology
+from cgp.formats.reading import as_pattern
+from cgp.reverse.annealing import Device, anneal
+from cgp.reverse.budget import Budget, Report
+from cgp.reverse.climbing import BATCH, climb
+from cgp.reverse.problem import COSTS, DISGUISE, Problem
+from cgp.reverse.processor import Processor
+from cgp.reverse.targets import Source, Target, target_of
+from cgp.reverse.tones import densities_for
+from cgp.support.errors import (
+    CGPError,
+    LimitError,
+    check_callable,
+    number_within,
+    one_of,
+    whole_number,
+)
+from cgp.support.machine import cores
+from cgp.world.running import run
+
+DEFAULT_SECONDS = 10
+MAX_RANGE = 5  # a wider rule would take minutes to compile
+MAX_REACH = 32  # the generations times the rule's range
+
+
+class Result(NamedTuple):
+    """`end` and `error` come from running `start` through an ordinary engine.
+
+    Attributes:
+        start: It carries its rule and grid.
+        error: The root mean square difference from the target, by the cost that was used.
+        empty_error: That of an empty start.
+        wrong_share: The share of cells that differ from the dithered target.
+        interrupted: Whether Ctrl-C ended it.
+    """
+
+    start: Pattern
+    end: Pattern
+    error: float
+    empty_error: float
+    wrong_share: float
+    cost: str
+    candidates: int
+    seconds: float
+    interrupted: bool
+
+
+def find_start(
+    picture: Source,
+    generations: int,
+    *,
+    seconds: float | None = None,
+    iterations: int | None = None,
+    target_error: float = 0,
+    rule: Rule | str | None = None,
+    torus: bool = False,
+    cost: str | None = None,
+    hide: bool = False,
+    resume: Pattern | str | None = None,
+    seed: int = 0,
+    method: str = "anneal",
+    device: str = "cpu",
+    workers: int | None = None,
+    watch: Callable[[Report], object] | None = None,
+) -> Result:
+    """Search for a start that looks like the picture after so many generations.
+
+    Ctrl-C ends the search, and the best so far is returned.
+
+    Args:
+        picture: Whatever `target_of` takes, or its result.
+        seconds: How long to search, compiling aside: 10, unless `iterations` is given.
+        iterations: How many hundreds of candidates to try. With a seed, this fixes the result.
+        target_error: Stop as soon as the error is this low.
+        rule: Any with two states. By default a pattern's own, or else Life.
+        torus: Join the edges. Otherwise the borders are dead, unless a pattern's own are joined.
+        cost: "cells" or "blur". By default, "blur" for a picture with tones.
+        hide: Make the start look like even noise.
+        resume: A start from an earlier search to go on from.
+        method: "anneal", or the article's "climb".
+        device: "cpu" or "cuda".
+        watch: Called with a `Report` now and then.
+    """
+    target, earlier = target_of(picture), None if resume is None else as_pattern(resume)
+    blank = blank_for(target, rule, torus, earlier)
+    cost = one_of(
+        cost or ("blur" if target.has_tones and method != "climb" else "cells"), COSTS, "cost"
+    )
+    problem = _problem_of(target, blank, generations, cost, hide)
+    kind = _device_named(one_of(device, ("cpu", "cuda"), "device"))
+    if one_of(method, ("anneal", "climb"), "method") == "climb" and (hide or device != "cpu"):
+        raise CGPError("The hill climb runs on the processor, and cannot hide its start.")
+    if seconds is not None or iterations is None:
+        seconds = number_within(
+            DEFAULT_SECONDS if seconds is None else seconds, "The seconds", 0.001, 1e9
+        )
+    candidates = (
+        None if iterations is None else BATCH * whole_number(iterations, "The iterations", 1)
+    )
+    workers = cores() if workers is None else min(whole_number(workers, "The workers", 1), 256)
+    target_error = number_within(target_error, "The target error", 0, 1)
+    check_callable(watch, "watch")
+    random = np.random.default_rng(whole_number(seed, "The seed", 0))
+
+    if cost == "blur":
+        problem = problem._replace(goal=densities_for(target.image, problem, workers))
+    start = random.random(problem.goal.shape) < (0.5 if hide or method == "climb" else 0)
+    start = start if earlier is None else earlier.to_array() > 0
+    if hide and earlier is not None and not problem.is_like_noise(start):
+        raise CGPError("The start to resume was not hidden. Leave out --hide or --resume.")
+    budget, interrupted = Budget(problem, start, seconds, candidates, target_error, watch), False
+    try:
+        if method == "climb":
+            climb(budget, random)
+        else:
+            anneal(budget, random, kind, workers, resumed=earlier is not None)
+    except KeyboardInterrupt:
+        if not budget.tried:  # there is nothing to keep
+            raise
+        interrupted = True
+    elapsed, found = budget.elapsed, Pattern.from_array(budget.best, blank.rulestring)
+    end = run(found, problem.generations)
+    cells, nothing = end.to_array() > 0, run(blank, problem.generations).to_array() > 0
+    errors = problem.error(cells), problem.error(nothing), float(np.mean(cells != target.cells))
+    return Result(found, end, *errors, cost, budget.tried, elapsed, interrupted)
+
+
+def blank_for(
+    target: Target, rule: Rule | str | None, torus: bool, earlier: Pattern | None = None
+) -> Pattern:
+    """An empty board of the target's size, with the rule and the edges that are asked for."""
+    like = next(
+        (each for each in (earlier, target.pattern) if each is not None),
+        Pattern.from_cells([], LIFE),
+    )
+    like = Pattern.from_cells([], like.rulestring)
+    sized = like.topology
+    like = like if rule is None else like.with_rule(rule)
+    if like.topology != sized and like.topology.box[2:] != target.image.size:
+        raise CGPError(
+            "The grid is the picture's size, {} x {}. Leave it out of the rule, and use --width"
+            " and --torus.".format(*target.image.size)
+        )
+    kind = "torus" if torus else like.topology.kind
+    if kind not in ("plane", "torus") or like.topology.shift_x or like.topology.shift_y:
+        raise CGPError(f"The search takes dead borders or a plain torus, not ':{like.topology}'.")
+    if like.rule.states > 2:
+        raise CGPError(
+            f"The search takes rules with two states; {like.rule} has {like.rule.states}."
+        )
+    blank = like.with_topology(Topology(kind, *target.image.size))
+    if earlier is not None and earlier.rulestring != blank.rulestring:
+        raise CGPError(
+            f"The start to resume is for {earlier.rulestring}, but this search is for"
+            f" {blank.rulestring}. Give the same picture and options as before."
+        )
+    return blank
+
+
+def _problem_of(target: Target, blank: Pattern, generations: int, cost: str, hide: bool) -> Problem:
+    generations = whole_number(generations, "The number of generations", 1)
+    if generations * blank.rule.range > MAX_REACH:
+        raise LimitError(f"The generations times the rule's range is at most {MAX_REACH}.")
+    if blank.rule.range > MAX_RANGE:
+        raise LimitError(f"The search takes rules with a range of at most {MAX_RANGE}.")
+    torus = blank.topology.kind == "torus"
+    problem = Problem(
+        blank.rule, generations, target.cells, torus, COSTS[cost], DISGUISE if hide else None
+    )
+    if torus and min(target.image.size) < (least := problem.gap + problem.gap % 2 + 2):
+        raise CGPError(
+            f"For {generations} generations, a torus needs {least} cells each way. Use dead"
+            " borders, or an exact search."
+        )
+    return problem
+
+
+def _device_named(name: str) -> type[Device]:
+    if name == "cuda":
+        from cgp.reverse.cuda import Gpu
+
+        return Gpu
+    return Processor

@@ -1,0 +1,94 @@
+"""The widget that shows a scene's picture, and turns the mouse into pans, zooms and strokes."""
+
+from collections.abc import Callable
+
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from cgp.core.topology import Cell
+from cgp.view.drawing.camera import HALF_BLOCKS
+from cgp.view.drawing.screen import Screen
+from cgp.view.scene import Scene
+
+_LEFT_BUTTON = 1
+
+
+class Board(Widget):
+    """The left button draws. The others pan, as the left does when cells are too small to hit."""
+
+    ALLOW_SELECT = False
+
+    def __init__(
+        self, scene: Scene, press: Callable[[Cell, bool], None], changed: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self.picture = Screen(0, 0)
+        self._scene, self._press, self._changed = scene, press, changed
+        self._strips: list[Strip] = []
+        self._grabbed: Cell | None = None
+        self._drawn_to: Cell | None = None
+
+    def show(self, picture: Screen) -> None:
+        """Replace the picture."""
+        self.picture = picture
+        self._strips = [Strip(line, picture.columns) for line in picture.lines()]
+        self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual's own version restyles and filters each segment, which costs more than a frame.
+        blank = Strip.blank(self.size.width)
+        lines = [self._strips[y] if y < len(self._strips) else blank for y in crop.line_range]
+        return [line.crop_extend(crop.x, crop.right, None) for line in lines]
+
+    def _cell_at(self, event: events.MouseEvent) -> Cell:
+        return self._scene.camera.cell_at(event.x, event.y, *self.size)
+
+    def on_resize(self) -> None:
+        self._changed()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.capture_mouse()
+        cell = self._cell_at(event)
+        if (
+            event.button == _LEFT_BUTTON
+            and not event.ctrl
+            and self._scene.camera.scale <= HALF_BLOCKS
+        ):
+            self._drawn_to = cell
+            self._press(cell, False)
+        else:
+            self._grabbed = cell
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        x, y = cell = self._cell_at(event)
+        if self._grabbed:
+            self._scene.camera.x += self._grabbed[0] - x
+            self._scene.camera.y += self._grabbed[1] - y
+            self._scene.following = False
+        else:
+            self._scene.cursor = cell
+        if self._drawn_to:  # the terminal reports only some of the places that the mouse passes
+            (x0, y0), self._drawn_to = self._drawn_to, cell
+            steps = max(abs(x - x0), abs(y - y0))
+            for step in range(1, steps + 1):
+                self._press(
+                    (x0 + round((x - x0) * step / steps), y0 + round((y - y0) * step / steps)), True
+                )
+        self._changed()
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+        self._grabbed = self._drawn_to = None
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._zoom(1, event)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._zoom(-1, event)
+
+    def _zoom(self, steps: int, event: events.MouseEvent) -> None:
+        event.stop()
+        self._scene.camera.zoom_by(steps, self._cell_at(event))
+        self._changed()

@@ -1,0 +1,163 @@
+"""The actions that change the cells or the rule, and open and save files."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from typing import TYPE_CHECKING
+
+from cgp.analysis.saving import save
+from cgp.core.pattern import Pattern
+from cgp.core.quadtree import Quadtree
+from cgp.core.topology import Box, Cell
+from cgp.formats.builtin import BUILT_IN
+from cgp.formats.reading import load, parse
+from cgp.support.outputs import PATTERN
+from cgp.view.app.controls import ask_for_new_file
+from cgp.view.scene import Action
+
+if TYPE_CHECKING:
+    from cgp.view.scenes.life import LifeScene
+
+_WIDEST_FILL = 2048
+
+
+class Editor:
+    """Every change can be undone."""
+
+    def __init__(self, scene: "LifeScene", path: str | None) -> None:
+        self.stamp: Pattern | None = None
+        self._scene = scene
+        self._path = path or "pattern.rle"
+        self._pen_state: int | None = None
+        self._seeds = count(1)
+
+    def actions(self) -> list[Action]:
+        """In the order of the help page."""
+        return [
+            Action("c", "Clear", self._clear),
+            Action("!", "Fill the view at random", self._fill),
+            Action(
+                "m",
+                "Pick up a stamp: a built-in pattern or a file (or just paste RLE)",
+                self._pick,
+                "stamp",
+            ),
+            Action("x", "Turn the stamp, flip it", partial(self._turn, Pattern.rotate)),
+            Action("X", "Turn the stamp, flip it", partial(self._turn, Pattern.flip)),
+            Action("escape", "Put the stamp away", self._drop),
+            Action("u ctrl+z", "Undo", self._undo),
+            Action("r", "Reset to the first pattern", self._reset),
+            Action("R", "Change the rule or the grid", self._change_rule),
+            Action("o", "Open a pattern", self._open),
+            Action("S ctrl+s", "Save", self._save),
+        ]
+
+    def placed_stamp(self, cell: Cell) -> Pattern | None:
+        """The stamp, centred on a cell."""
+        if not (self.stamp and self.stamp.bbox):
+            return None
+        x, y, width, height = self.stamp.bbox
+        return self.stamp.shift(cell[0] - x - width // 2, cell[1] - y - height // 2)
+
+    async def press(self, cell: Cell, continuing: bool) -> None:
+        """Place the stamp; or toggle a cell, and give the rest of the stroke the same state."""
+        scene = self._scene
+        if stamp := self.placed_stamp(cell):
+            if not continuing:
+                # An edit keeps the file's name and comments, which `|` would drop.
+                await self._change(lambda now: now.with_tree((now | stamp).tree))
+        elif cell in scene.world.topology:
+            before = None if continuing else await scene.world.snapshot()
+            if before is not None or self._pen_state is None:
+                self._pen_state = int(before is None or cell not in before)
+            await scene.world.edit({cell: self._pen_state})
+            scene.edited(before, await scene.world.snapshot())
+
+    async def paste(self, text: str) -> None:
+        """Make a stamp of a pattern's text; in an empty world, under its own rule."""
+        await self._hold(parse(text))
+
+    async def _pick(self) -> None:
+        if name := await self._scene.shell.ask(
+            "Stamp (a name, a file or an apgcode)", choices=list(BUILT_IN)
+        ):
+            await self._hold(load(name))
+
+    async def _hold(self, pattern: Pattern) -> None:
+        world, note = self._scene.world, ""
+        if pattern.rule != world.rule and not pattern.is_life:
+            if await world.population():
+                note = f" Its own rule is {pattern.rule}; R changes this world's."
+            else:
+                await self._change(lambda now: now.with_rule(pattern.rule))
+        self.stamp = pattern.with_topology("P0,0")
+        self._scene.shell.say(f"Enter or a click places it, x turns it, Escape puts it away.{note}")
+
+    async def _turn(self, turn: Callable[[Pattern], Pattern]) -> None:
+        self.stamp = self.stamp and turn(self.stamp)
+
+    async def _drop(self) -> None:
+        self.stamp = None
+
+    async def _change(self, change: Callable[[Pattern], Pattern]) -> None:
+        before = await self._scene.world.snapshot()
+        after = change(before)
+        await self._scene.load(after)
+        self._scene.edited(before, after)
+
+    async def _clear(self) -> None:
+        self._scene.shell.pause()
+        await self._change(lambda now: now.with_tree(Quadtree.empty()))
+
+    async def _fill(self) -> None:
+        scene, grid = self._scene, self._scene.world.topology.box
+        seen = scene.camera.box(*scene.shell.board_size)
+
+        def span(centre: int, length: int, first: int, size: int) -> tuple[int, int]:
+            length = min(length, _WIDEST_FILL, size or length)
+            start = centre - length // 2
+            return max(first, min(start, first + size - length)) if size else start, length
+
+        x, width = span(scene.camera.x, seen.width, grid.x, grid.width)
+        y, height = span(scene.camera.y, seen.height, grid.y, grid.height)
+        soup = Pattern.soup(width, height, seed=next(self._seeds)).shift(x, y)
+        box = Box(x, y, width, height)
+        await self._change(lambda now: now.with_tree(((now - now.crop(box)) | soup).tree))
+
+    async def _undo(self) -> None:
+        scene = self._scene
+        scene.shell.pause()
+        if (before := scene.timeline.undo()) is not None:
+            await scene.load(before)
+            scene.unsaved = True
+        else:
+            scene.shell.say("There is nothing to undo.")
+
+    async def _change_rule(self) -> None:
+        now = await self._scene.world.snapshot()
+        question = "Rule (such as B36/S23, Day & Night, B3/S23:T64,64; :P0,0 is the plane)"
+        if rule := await self._scene.shell.ask(question, now.rulestring):
+            await self._change(lambda now: now.with_rule(rule))
+
+    async def _reset(self) -> None:
+        if await self._scene.may_discard():
+            await self._scene.restart(self._scene.first)
+
+    async def _open(self) -> None:
+        name = await self._scene.shell.ask(
+            "Open (a file, a name, an apgcode or soup:WxH)", choices=list(BUILT_IN)
+        )
+        if not name or name == "-":
+            return
+        pattern = load(name)
+        if await self._scene.may_discard():
+            await self._scene.restart(pattern)
+
+    async def _save(self) -> None:
+        scene = self._scene
+        if path := await ask_for_new_file(
+            scene.shell, "Save as (.rle, .cells, .lif or .mc)", self._path, PATTERN
+        ):
+            save(await scene.world.snapshot(), path)
+            self._path, scene.unsaved = str(path), False
+            scene.shell.say(f"Saved {path}")

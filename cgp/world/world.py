@@ -1,0 +1,284 @@
+"""`World`: one pattern on one engine, served to any number of clients."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from typing import Any
+from weakref import ref
+
+import trio
+from attrs import evolve
+from numpy.typing import NDArray
+
+from cgp.core.pattern import Pattern, box_of, cell_of
+from cgp.core.quadtree import Quadtree
+from cgp.core.rules.rule import Rule
+from cgp.core.topology import Box, Cell, Topology
+from cgp.engines.registry import EngineName, EngineSpec, engine_spec
+from cgp.engines.tasks.cells import Cells
+from cgp.formats.reading import as_pattern
+from cgp.network.host import Host, command
+from cgp.network.monitor import Event
+from cgp.network.protocols.base import Phase
+from cgp.network.server import Server
+from cgp.support.errors import CGPError, EngineError, check_type, whole_number
+from cgp.support.pacing import collector_paused
+from cgp.support.stepping import checked
+from cgp.world.drivers import NetworkDriver, ThreadDriver
+from cgp.world.subscription import Frame, Subscription
+
+
+class World(Host):
+    """A running world. Get one from `open_world`.
+
+    A command that is refused changes nothing. `step_phase`, `kill`, `inspect` and `tasks` need
+    an engine with tasks, and take a cell.
+    """
+
+    def __init__(self, pattern: Pattern, spec: EngineSpec) -> None:
+        super().__init__()
+        self._first = pattern
+        self._spec = spec
+        self._driver: NetworkDriver | ThreadDriver
+        self._drivers: list[NetworkDriver | ThreadDriver] = []  # two, while one replaces another
+        self._subscribers: list[ref[Subscription]] = []
+        self._published = pattern.generation  # the last that the subscribers have been told of
+
+    @property
+    def generation(self) -> int:
+        """The last whole generation."""
+        return self._driver.generation
+
+    @property
+    def engine(self) -> str:
+        """The name of the engine that is running."""
+        return self._driver.name
+
+    @property
+    def level(self) -> int | None:
+        """Each task owns 2^level cells each way; None if the engine has no tasks."""
+        return self.layout.level if isinstance(self._driver, NetworkDriver) else None
+
+    @property
+    def layout(self) -> Cells:
+        """How the cells are shared among the tasks."""
+        return self._network().layout
+
+    @property
+    def rule(self) -> Rule:
+        """The rule in force."""
+        return self._driver.start.rule
+
+    @property
+    def topology(self) -> Topology:
+        """The grid."""
+        return self._driver.start.topology
+
+    @command
+    async def step(self, generations: int = 1) -> None:
+        """Advance so many generations. If cancelled, the world stops at a whole generation."""
+        with collector_paused() if self._spec.has_tasks else nullcontext():
+            await self._step(generations)
+
+    @command
+    @checked
+    async def advance(self, generations: int) -> int:
+        """One slice of a step, a few hundredths of a second; returns the generations completed."""
+        async with self._turn():
+            now, end = self.generation, self.generation + generations
+            stop = min([end, *(each.next_stop(now, end) for each in self._listening())])
+            try:
+                return await self._driver.advance(stop - now)
+            finally:  # a slice that was cancelled, or that failed, may have got somewhere too
+                await self._publish_progress()
+
+    async def _publish_progress(self) -> None:
+        """Tell the subscribers of the generations that they have not been told of."""
+        if (since := self._published) < self.generation:
+            await self._publish(lambda each: each.passed(since, self.generation))
+
+    async def _finish_generation(self) -> None:
+        """Complete a generation that `step_phase` has left paused."""
+        await self._driver.finish_generation()
+        await self._publish_progress()
+
+    @command
+    async def step_phase(self) -> Phase:
+        phase = await super().step_phase()
+        if phase == "spawn and reap":
+            await self._publish_progress()
+        return phase
+
+    @command
+    async def snapshot(self) -> Pattern:
+        """The last whole generation. It does not wait for a step to end."""
+        return await self._driver.snapshot()
+
+    @command
+    async def population(self) -> int:
+        """How many cells are not dead, without the cost of a snapshot."""
+        return await self._driver.population()
+
+    @command
+    async def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
+        """As `Pattern.window`, without the cost of a snapshot."""
+        return await self._driver.window(box_of(box), whole_number(zoom, "The zoom", 0))
+
+    @command
+    async def outlines(self) -> list[Box]:
+        """The cells of each region, if the engine has regions."""
+        return await self._driver.outlines() if isinstance(self._driver, ThreadDriver) else []
+
+    @command
+    async def toggle(self, cell: Cell) -> None:
+        """Bring a dead cell to life, or make any other dead."""
+        cell = cell_of(cell)
+        async with self._turn():
+            await self._finish_generation()
+            seen = await self._driver.window(Box(*cell, 1, 1), 0)
+            await self._edit({cell: int(not seen[0, 0])})
+
+    @command
+    async def edit(self, cells: Iterable[Cell] | Mapping[Cell, int]) -> None:
+        """Bring cells to life; or, given a mapping, set them to its states."""
+        check_type(cells, Iterable, "Cells are a list of (x, y), or a mapping to states")
+        pairs = cells.items() if isinstance(cells, Mapping) else ((cell, 1) for cell in cells)
+        states = {cell_of(cell): state for cell, state in pairs}
+        async with self._turn():
+            await self._finish_generation()
+            await self._edit(states)
+
+    async def _edit(self, states: dict[Cell, int]) -> None:
+        for cell in states:
+            if cell not in self.topology:
+                raise CGPError(f"The cell {cell} is outside the grid ':{self.topology}'.")
+        self._driver.start.with_cells(states)  # refuses states that the rule does not have
+        await self._driver.edit({cell: int(state) for cell, state in states.items()})
+        await self._publish(lambda _: True)
+
+    async def clear(self) -> None:
+        """Make every cell dead."""
+        await self.transform(lambda now: now.with_tree(Quadtree.empty()))
+
+    async def set_rule(self, rule: Rule | str) -> None:
+        """Go on under another rule. The grid stays, unless the rule string names one."""
+        await self.transform(lambda now: now.with_rule(rule))
+
+    async def load(self, pattern: Pattern | str, engine: EngineName | None = None) -> None:
+        """Go on from another pattern, with its rule and generation; or on another engine too."""
+        loaded = as_pattern(pattern)
+        await self._transform(lambda _: loaded, engine_spec(engine) if engine else None)
+
+    async def set_engine(self, engine: EngineName, **options: Any) -> None:
+        """Go on with the same cells on another engine, or with other options."""
+        await self._transform(lambda now: now, engine_spec(engine, **options))
+
+    async def transform(self, change: Callable[[Pattern], Pattern]) -> None:
+        """Go on from `change(snapshot)`, with no other command in between."""
+        check_type(change, Callable, "`transform` takes a function from a pattern to a pattern")
+        await self._transform(change, None)
+
+    @command
+    async def _transform(
+        self, change: Callable[[Pattern], Pattern], spec: EngineSpec | None
+    ) -> None:
+        async with self._turn():
+            with suppress(CGPError):  # a new start is the way out of a failure
+                await self._finish_generation()
+            await self._install(
+                as_pattern(change(await self._driver.snapshot())), spec or self._spec
+            )
+            await self._publish(lambda _: True)
+
+    def generations(self, every: int = 1, buffer: int = 64) -> Subscription:
+        """Subscribe, from now on, to each generation that is a multiple of `every`, and to edits.
+
+        Some client has to step the world. A subscriber that falls `buffer` frames behind misses
+        the oldest, and never holds the world up. Dropping the iterator unsubscribes.
+        """
+        subscription = Subscription(
+            self, whole_number(every, "every", 1), whole_number(buffer, "buffer", 1)
+        )
+        self._subscribers = [*map(ref, self._listening()), ref(subscription)]
+        return subscription
+
+    def interrupt(self) -> None:
+        super().interrupt()
+        if isinstance(self._driver, ThreadDriver):
+            self._driver.interrupt()
+
+    def _listening(self) -> list[Subscription]:
+        return [held for each in self._subscribers if (held := each()) and not held.closed]
+
+    async def _publish(self, wants: Callable[[Subscription], bool]) -> None:
+        self._published = self.generation
+        if subscribers := list(filter(wants, self._listening())):
+            with trio.CancelScope(shield=True):
+                frame = Frame(await self._driver.snapshot(), self.statistics())
+            for subscriber in subscribers:
+                subscriber.push(frame)
+
+    async def _install(self, pattern: Pattern, spec: EngineSpec) -> None:
+        """Start an engine; only once it runs does it take the old one's place."""
+        spec.check(pattern)
+        pattern = evolve(pattern, floating=None)
+        new: NetworkDriver | ThreadDriver
+        if spec.has_tasks:
+            new = NetworkDriver(spec, pattern, self.bridge.nursery, self.monitor)
+        else:
+            new = ThreadDriver(spec, pattern, self.monitor)
+        self._drivers.append(new)
+        loser = [new]
+        try:
+            await new.populate()
+            self._driver, self._spec, loser = new, spec, self._drivers[:-1]
+        finally:
+            for driver in loser:
+                await driver.close()
+                self._drivers.remove(driver)
+            if self._drivers:
+                self.monitor.publish(self.generation)
+
+    @property
+    def server(self) -> Server:
+        return self._network().server
+
+    def _address_of(self, place: Any) -> Cell:
+        return self._network().layout.address_of(cell_of(place))
+
+    def _network(self) -> NetworkDriver:
+        if not isinstance(self._driver, NetworkDriver):
+            raise EngineError(f"The '{self.engine}' engine has no tasks; 'cells' and 'tiles' do.")
+        return self._driver
+
+    async def _start(self) -> None:
+        await self._install(self._first, self._spec)
+
+    def _servers(self) -> list[Server]:
+        return [driver.server for driver in self._drivers if isinstance(driver, NetworkDriver)]
+
+    async def _stop(self) -> None:
+        for subscriber in self._listening():
+            subscriber.push(None)
+        for driver in self._drivers:
+            await driver.close()
+
+
+def open_world(
+    pattern: Pattern | str | None = None,
+    engine: EngineName = "cells",
+    *,
+    trace: Callable[[Event], object] | None = None,
+    **options: Any,
+) -> AbstractAsyncContextManager[World]:
+    """Run a pattern for the length of an `async with` block, under trio or asyncio.
+
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes. By default, an empty plane.
+        engine: A name, "file.py:Class", or an `Engine` class.
+        trace: Called with every event of the network, from the first spawn on.
+        options: The engine's, such as `level`; and for engines with tasks, those of `Settings`.
+    """
+    spec = engine_spec(engine, **options)
+    if trace:
+        spec.check_can_trace()
+    return World(as_pattern(Pattern() if pattern is None else pattern), spec).running(trace)

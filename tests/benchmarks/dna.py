@@ -11,8 +11,8 @@ from peers import best, heading, main, row
 from cgp import dna
 from cgp.dna.lattice import position_at
 
-sys.path.append(str(Path(__file__).parent.parent))
-import dna_reference
+sys.path.append(str(Path(__file__).parents[2]))
+from tests.dna import reference as dna_reference
 
 
 def changes_a_second(make, steps):

@@ -9,8 +9,8 @@ from peers import heading, main, row
 
 import cgp
 
-sys.path.append(str(Path(__file__).parent.parent))
-from terminal import Terminal
+sys.path.append(str(Path(__file__).parents[2]))
+from tests.helpers.terminal import Terminal
 
 
 def watch(*arguments):

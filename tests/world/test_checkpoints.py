@@ -16,7 +16,7 @@ from cgp.core import algebra
 from cgp.core.digest import digest_of
 from cgp.testing import patterns
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 class Stop(Exception):

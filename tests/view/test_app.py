@@ -15,7 +15,7 @@ from cgp.view.app.viewer import Viewer
 from cgp.view.scenes.life import LifeScene
 from cgp.view.scenes.network import GraphScene
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 GLIDER = cgp.load("glider")
 
 

@@ -1,6 +1,6 @@
 """Checks of the CUDA kernels. The simulator and the compiler cannot share a process.
 
-`python tests/on_a_gpu.py agree` also checks a real GPU.
+`python tests/reverse/on_a_gpu.py agree` also checks a real GPU.
 """
 
 import sys

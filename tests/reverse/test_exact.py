@@ -1,10 +1,10 @@
 """The exact search's solver process. Its verdicts are tested in test_reverse.py."""
 
 import pytest
-from repeated_ctrl_c import interrupt_repeatedly
 
 import cgp
 from cgp.reverse import exact
+from tests.helpers.repeated_ctrl_c import interrupt_repeatedly
 
 pytest.importorskip("pysat")
 

@@ -50,7 +50,7 @@ on_each_runner = pytest.mark.parametrize("runner", ["compiled", "tasks"])
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent.parent))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
 
     def run(script):
         (tmp_path / "script.py").write_text(PRELUDE + dedent(script))

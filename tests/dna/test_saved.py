@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_app import in_asyncio, watching
 
 import cgp
 from cgp import dna
 from cgp.dna.scene import DnaScene
 from cgp.dna.words import split_list
+from tests.view.test_app import in_asyncio, watching
 
-STORED = Path(__file__).with_name("stored") / "snowflake.tcl"
+STORED = Path(__file__).parents[1] / "stored" / "snowflake.tcl"
 SAVED = STORED.read_text()
 HEADER = "# cgp dna world, format 1\n"
 REAL_TCL = _tkinter.create(None, "cgp", "Tk", False, False, False)

@@ -5,13 +5,13 @@ from random import Random
 
 import pytest
 from attrs import evolve
-from golly import PATTERNS, golly_run, needs_golly
 
 import cgp
 from cgp.core.rules import isotropic
 from cgp.core.rules.notation import rule_of_masks
 from cgp.core.rules.rule import Neighbourhood
 from cgp.engines.registry import ENGINES, engine_spec
+from tests.helpers.golly import PATTERNS, golly_run, needs_golly
 
 pytestmark = needs_golly
 

@@ -2,7 +2,7 @@
 
 import signal
 
-from terminal import Terminal
+from tests.helpers.terminal import Terminal
 
 BROKEN_ENGINE = """
 import cgp

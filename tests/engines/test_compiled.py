@@ -6,7 +6,6 @@ import sys
 from random import Random
 
 import pytest
-from golly import PATTERNS, needs_golly
 
 import cgp
 from cgp.engines.auto import Auto
@@ -15,6 +14,7 @@ from cgp.engines.packed.engine import Packed
 from cgp.engines.packed.world_of_tiles import DENSE, SPARSE, Tiled
 from cgp.engines.registry import engine_spec
 from cgp.world.running import start_engine
+from tests.helpers.golly import PATTERNS, needs_golly
 
 RULES = ["Life", "B2-a/S12", "B2/S34H", "Star Wars", "3458/37/30"]
 WIDE_RULES = [

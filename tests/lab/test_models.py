@@ -11,11 +11,11 @@ from attrs import define, frozen
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from test_app import in_asyncio, watching
 
 import cgp
 from cgp.lab import MODELS, Cell, Grid, Model, ModelError, model_named, record, sweep
 from cgp.lab.scene import LabScene
+from tests.view.test_app import in_asyncio, watching
 
 
 def grid_of(name, seed=0, runner="compiled", **parameters):

@@ -9,7 +9,7 @@ import pytest
 from cgp import FormatError
 from cgp.lab import MODELS, Grid, model_named
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 
 # From version 0.1.0, after 40 steps: of the stored grid, and of a new one with the seed 7.
 DIGESTS = {

@@ -4,7 +4,6 @@ import json
 import struct
 from itertools import chain
 
-import dna_reference as reference
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,6 +12,7 @@ from PIL import Image
 
 import cgp
 from cgp import dna
+from tests.dna import reference
 
 TYPES, RULESETS = ["X", "Y"], ["a", "b", "c"]
 conditions = st.builds(

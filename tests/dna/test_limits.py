@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from repeated_ctrl_c import interrupt_repeatedly
 
 import cgp
 from cgp import dna
 from cgp.dna import ctrl_c, spheres
 from cgp.dna.tasks import Place
+from tests.helpers.repeated_ctrl_c import interrupt_repeatedly
 
 SET_UP = "type X red; rule add r; fill X r {0 0 0}"
 

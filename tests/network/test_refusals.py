@@ -12,10 +12,10 @@ import attrs
 import numpy as np
 import pytest
 import trio
-from test_network import RING, run_network
 
 import cgp
 from cgp import CGP, Wiring
+from tests.network.test_network import RING, run_network
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from test_cli import CGP
 
 import cgp
 from cgp import reverse
@@ -20,6 +19,7 @@ from cgp.reverse.cone import Design
 from cgp.reverse.problem import COSTS, Problem
 from cgp.reverse.processor import Processor
 from cgp.reverse.tiling import tiling_of
+from tests.cli.test_cli import CGP
 
 # By Heule, Hartman, Kwekkeboom and Noels; and by Beluchenko.
 ORPHANS = [

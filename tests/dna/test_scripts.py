@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_app import in_asyncio, watching
-from test_cli import CGP
-from test_dna import books, starts, world_of
 
 import cgp
 from cgp import dna
 from cgp.dna.scene import DnaScene
 from cgp.view.app import dialogs
+from tests.cli.test_cli import CGP
+from tests.dna.test_world import books, starts, world_of
+from tests.view.test_app import in_asyncio, watching
 
 SET_UP = "type X {1 0 0 1}; type Y {0 0 1 0.5}; rule add r"
 

@@ -2,13 +2,11 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import trio
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import WrongCorner
 
 import cgp
 from cgp.engines.reference.sets import SetEngine
@@ -16,6 +14,8 @@ from cgp.engines.registry import ENGINES
 from cgp.engines.tasks.tiles import Tiles
 from cgp.network.protocols.change import OnChange
 from cgp.testing import Disagreement, assert_agrees, assert_survives_commands, patterns
+from tests.helpers import planted
+from tests.helpers.planted import WrongCorner
 
 NETWORKS = [
     ("cells", {}),
@@ -115,7 +115,7 @@ def test_an_early_reap_is_caught(monkeypatch):
 
 def test_a_wrong_corner_is_caught_shrunk_and_replayed():
     with pytest.raises(Disagreement) as caught:
-        assert_agrees(f"{Path(__file__).with_name('planted.py')}:{WrongCorner.__name__}", level=2)
+        assert_agrees(f"{planted.__file__}:{WrongCorner.__name__}", level=2)
     found = caught.value
     assert found.pattern.population <= 5 and "--order" in found.command
     replay = found.command.replace("| cgp", f"| {sys.executable} -m cgp")

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 import trio
-from test_cells import real_tasks
 
 import cgp
+from tests.engines.test_cells import real_tasks
 
 ENGINES = ["cells", "tiles", "set"]
 

@@ -6,10 +6,10 @@ from math import inf, lcm
 import numpy as np
 from attrs import frozen
 
-from cgp.analysis.cycles import Cells, Cycle, CycleFinder, clusters, moved
+from cgp.analysis.cycles import Cycle, CycleFinder, StateMap, clusters, moved
 from cgp.core import algebra
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.engines.registry import EngineSpec
 from cgp.world.running import start_engine
 
@@ -25,7 +25,7 @@ def history(pattern: Pattern, generations: int, spec: EngineSpec) -> Iterator[Pa
             yield engine.snapshot()
 
 
-def groups_of(pattern: Pattern, generations: int, spec: EngineSpec) -> Iterator[Cells]:
+def groups_of(pattern: Pattern, generations: int, spec: EngineSpec) -> Iterator[StateMap]:
     """The cells, in groups that do not come within reach of each other for so long."""
     envelope = pattern.tree
     for later in history(pattern, generations + 1, spec):
@@ -39,7 +39,7 @@ class Ash:
     """Cycles, each with the place of its (0, 0), as they are at the generation of `pattern`."""
 
     pattern: Pattern
-    objects: list[tuple[Cycle, Cell]]
+    objects: list[tuple[Cycle, Point]]
 
     @classmethod
     def of(
@@ -65,12 +65,12 @@ class Ash:
         """What the objects make at any generation, had they always been there."""
         since = generation - self.pattern.generation
         phases = {cycle: cycle.at(since) for cycle in {cycle for cycle, _ in self.objects}}
-        cells: Cells = {}
+        cells: StateMap = {}
         for cycle, place in self.objects:
             cells |= moved(phases[cycle], *place)
         return self.pattern.with_cells(cells)
 
-    def motion(self) -> tuple[int, Cell] | None:
+    def motion(self) -> tuple[int, Point] | None:
         """The period and displacement of the whole, if all of it keeps together."""
         cycles = {cycle for cycle, _ in self.objects}
         velocities = {cycle.velocity for cycle in cycles}

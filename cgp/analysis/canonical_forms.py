@@ -9,7 +9,7 @@ from cgp.analysis.common_names import NAMES
 from cgp.core.leaves import States, plane_of
 from cgp.core.rules.notation import LIFE
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.formats.apgcode import spell
 
 Turn = Callable[[States], States]
@@ -58,7 +58,7 @@ def canonical(phases: Iterable[States], rule: Rule) -> tuple[str, States]:
 
 
 def apgcode_of(
-    spelling: str, cells: States, period: int, displacement: Cell, rule: Rule
+    spelling: str, cells: States, period: int, displacement: Point, rule: Rule
 ) -> str | None:
     """The apgcode for a canonical form. Only two-state objects have one here."""
     if rule.states > 2:
@@ -73,6 +73,6 @@ def name_of(apgcode: str | None, rule: Rule) -> str | None:
     return NAMES.get(apgcode or "") if rule.neighbourhood == LIFE.neighbourhood else None
 
 
-def kind_of(period: int, displacement: Cell) -> str:
+def kind_of(period: int, displacement: Point) -> str:
     """ "spaceship", "oscillator" or "still life"."""
     return "spaceship" if any(displacement) else "oscillator" if period > 1 else "still life"

@@ -8,7 +8,7 @@ from attrs import asdict, evolve, frozen
 
 from cgp.analysis.ash import MAX_CELLS, groups_of
 from cgp.analysis.canonical_forms import apgcode_of, canonical, kind_of, name_of
-from cgp.analysis.cycles import Cells, Cycle, CycleFinder, independent_parts
+from cgp.analysis.cycles import Cycle, CycleFinder, StateMap, independent_parts
 from cgp.analysis.fate import Fate, fate_of
 from cgp.core.pattern import Pattern
 from cgp.core.rules.rule import Rule
@@ -107,7 +107,7 @@ def _entries(fate: Fate, spec: EngineSpec) -> Iterator[tuple[Entry, int]]:
             yield _entry(list(own.phases) if own else [part], own, rule), count
 
 
-def _clusters(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[Cells]]:
+def _clusters(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[StateMap]]:
     """The cycles in a pattern that comes back whole, and the groups of cells that are in none."""
     assert fate.period
     if not fate.end.topology.bounded and fate.period * fate.end.population > 100 * MAX_WORK:
@@ -123,7 +123,7 @@ def _clusters(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[Cells]
     return Counter(filter(None, cycles)), strays
 
 
-def _entry(phases: list[Cells], cycle: Cycle | None, rule: Rule) -> Entry:
+def _entry(phases: list[StateMap], cycle: Cycle | None, rule: Rule) -> Entry:
     spelling, cells = canonical(
         (Pattern.from_cells(each, rule).to_array() for each in phases), rule
     )

@@ -7,15 +7,15 @@ from math import inf
 from attrs import frozen
 
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Cell, Topology, square
+from cgp.core.topology import Point, Topology, square
 from cgp.engines.reference.sets import next_generation
 
-Cells = dict[Cell, int]
+StateMap = dict[Point, int]
 
 _PLANE = Topology()
 
 
-def moved(cells: Cells, dx: int, dy: int) -> Cells:
+def moved(cells: StateMap, dx: int, dy: int) -> StateMap:
     """The same cells, shifted."""
     return {(x + dx, y + dy): state for (x, y), state in cells.items()}
 
@@ -24,7 +24,7 @@ def moved(cells: Cells, dx: int, dy: int) -> Cells:
 class Cycle:
     """Cells that come back after `len(phases)` generations, moved by (dx, dy)."""
 
-    phases: tuple[Cells, ...]
+    phases: tuple[StateMap, ...]
     dx: int
     dy: int
 
@@ -38,7 +38,7 @@ class Cycle:
         """Cells a generation."""
         return Fraction(self.dx, self.period), Fraction(self.dy, self.period)
 
-    def at(self, generation: int) -> Cells:
+    def at(self, generation: int) -> StateMap:
         """The cells at any generation, before 0 too."""
         laps, phase = divmod(generation, self.period)
         return moved(self.phases[phase], laps * self.dx, laps * self.dy)
@@ -54,9 +54,9 @@ class CycleFinder:
         self.rule = rule
         self._longest = longest
         self._most_work = most_work
-        self._known: dict[frozenset[tuple[Cell, int]], Cycle | None] = {}
+        self._known: dict[frozenset[tuple[Point, int]], Cycle | None] = {}
 
-    def find(self, cells: Cells) -> tuple[Cycle | None, Cell]:
+    def find(self, cells: StateMap) -> tuple[Cycle | None, Point]:
         """The cycle that these cells are the first phase of, if any; and where its (0, 0) is."""
         x, y = min(cells)
         shape = moved(cells, -x, -y)
@@ -65,7 +65,7 @@ class CycleFinder:
             self._known[key] = self._follow(shape)
         return self._known[key], (x, y)
 
-    def _follow(self, first: Cells) -> Cycle | None:
+    def _follow(self, first: StateMap) -> Cycle | None:
         phases = [first]
         while len(phases) <= min(self._longest, self._most_work / len(first)):
             cells = next_generation(phases[-1], self.rule, _PLANE)
@@ -77,7 +77,9 @@ class CycleFinder:
         return None
 
 
-def clusters(cells: Cells, envelope: set[Cell], reach: int, grid: Topology) -> Iterator[Cells]:
+def clusters(
+    cells: StateMap, envelope: set[Point], reach: int, grid: Topology
+) -> Iterator[StateMap]:
     """Group the cells by the parts of `envelope` that are more than `reach` apart.
 
     The envelope holds the cells, and is used up. A group that lies across a joined edge comes
@@ -99,7 +101,7 @@ def clusters(cells: Cells, envelope: set[Cell], reach: int, grid: Topology) -> I
             yield group
 
 
-def independent_parts(cycle: Cycle, rule: Rule) -> list[Cells]:
+def independent_parts(cycle: Cycle, rule: Rule) -> list[StateMap]:
     """Split the first phase into the objects that would each do the same if they were alone.
 
     Every cell of every phase starts as its own object. A cell joins those that it came from, and
@@ -107,13 +109,13 @@ def independent_parts(cycle: Cycle, rule: Rule) -> list[Cells]:
     """
     parents = {(t, cell): (t, cell) for t, phase in enumerate(cycle.phases) for cell in phase}
 
-    def leader(key: tuple[int, Cell]) -> tuple[int, Cell]:
+    def leader(key: tuple[int, Point]) -> tuple[int, Point]:
         while parents[key] != key:
             parents[key] = parents[parents[key]]
             key = parents[key]
         return key
 
-    def join(keys: list[tuple[int, Cell]]) -> None:
+    def join(keys: list[tuple[int, Point]]) -> None:
         for key in keys[1:]:
             parents[leader(key)] = leader(keys[0])
 
@@ -135,8 +137,8 @@ def independent_parts(cycle: Cycle, rule: Rule) -> list[Cells]:
             elif len(heard) > 1:
                 empty_places.append(heard)
 
-    def is_birth_prevented(heard: list[tuple[tuple[int, Cell], int]]) -> bool:
-        summaries: dict[tuple[int, Cell], int] = {}
+    def is_birth_prevented(heard: list[tuple[tuple[int, Point], int]]) -> bool:
+        summaries: dict[tuple[int, Point], int] = {}
         for key, weight in heard:
             summaries[leader(key)] = summaries.get(leader(key), 0) + weight
         return not rule.birth.isdisjoint(summaries.values())
@@ -145,7 +147,7 @@ def independent_parts(cycle: Cycle, rule: Rule) -> list[Cells]:
         for heard in prevented:
             join([key for key, _ in heard])
 
-    parts: dict[tuple[int, Cell], Cells] = {}
+    parts: dict[tuple[int, Point], StateMap] = {}
     for cell, state in cycle.phases[0].items():
         parts.setdefault(leader((0, cell)), {})[cell] = state
     return list(parts.values())

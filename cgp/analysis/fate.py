@@ -16,7 +16,7 @@ from attrs import frozen
 from cgp.analysis.ash import Ash
 from cgp.core import algebra
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.engines.registry import EngineSpec
 from cgp.support.errors import number_within, whole_number
 from cgp.support.stepping import Progress
@@ -45,7 +45,7 @@ class Fate:
     end: Pattern
     settled: bool
     period: int | None = None
-    displacement: Cell | None = None
+    displacement: Point | None = None
     ash: Ash | None = None
     growth: tuple[int, int] | None = None
 
@@ -103,7 +103,7 @@ def fate_of(
     )
 
 
-def _displacement(earlier: Pattern, later: Pattern) -> Cell | None:
+def _displacement(earlier: Pattern, later: Pattern) -> Point | None:
     """How far the pattern has moved, if it is otherwise the same. Along a finite side it must
     be back in its place."""
     if not (earlier.bbox and later.bbox):
@@ -149,7 +149,7 @@ class _Past:
         period = start - found
         return period, recent[-1] - recent[-1 - period]
 
-    def cycling(self, age: int, period: int, displacement: Cell) -> Fate:
+    def cycling(self, age: int, period: int, displacement: Point) -> Fate:
         def repeats(age: int) -> bool:
             return _displacement(self.at(age), self.at(age + period)) == displacement
 

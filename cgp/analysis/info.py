@@ -9,7 +9,7 @@ from cgp.analysis.ash import history
 from cgp.analysis.canonical_forms import apgcode_of, canonical, kind_of, name_of
 from cgp.analysis.fate import SECONDS, Fate, fate_of
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats.reading import as_pattern
 from cgp.support.stepping import Progress
@@ -42,7 +42,7 @@ class Info:
     bbox: Box | None
     kind: str
     period: int | None
-    displacement: Cell | None
+    displacement: Point | None
     velocity: str | None
     settles_at: int | None
     examined_to: int | None
@@ -124,7 +124,7 @@ def whole_apgcode(fate: Fate, spec: EngineSpec) -> str | None:
     return apgcode_of(*canonical(phases, end.rule), fate.period, fate.displacement, end.rule)
 
 
-def velocity_of(period: int | None, displacement: Cell | None) -> str | None:
+def velocity_of(period: int | None, displacement: Point | None) -> str | None:
     """Such as "c/4 diagonal", "2c/5 orthogonal" or "(2,1)c/6 oblique"; None if it stays put."""
     if not (period and displacement and any(displacement)):
         return None

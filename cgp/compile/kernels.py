@@ -3,7 +3,7 @@
 from functools import lru_cache, reduce
 from operator import or_
 
-from cgp.compile.vectors import I64, Emitter, Kernel, Rows, Value
+from cgp.compile.vectors import I64, Emitter, Kernel, RowVector, Value
 from cgp.core.leaves import SIDE, planes_for
 from cgp.core.rules.circuit import circuit_of
 from cgp.core.rules.rule import Rule
@@ -33,7 +33,7 @@ def tile_kernel(rule: Rule, side: int, halo: int, bounded: bool) -> Kernel:
         emit.offset(cells, emit.number(links, i, 32), planes * side * row_bytes) for i in range(9)
     ]
 
-    def across(band: int, plane: int, from_row: Value) -> list[Rows]:
+    def across(band: int, plane: int, from_row: Value) -> list[RowVector]:
         """One band of three tiles, as (the middle one, all three)."""
         starts = [
             emit.offset(tile, plane, side * row_bytes) for tile in tiles[band * 3 : band * 3 + 3]

@@ -12,7 +12,7 @@ from attrs import frozen
 from llvmlite import ir
 from numba import types
 
-from cgp.compile.vectors import I64, Rows, Value
+from cgp.compile.vectors import I64, RowVector, Value
 
 Operation = Callable[[Any, Any], None]
 
@@ -41,10 +41,10 @@ class _Words:
     def _place(self, index: _Integer | int) -> Value:
         return self.builder.gep(self.first, [I64(index) if isinstance(index, int) else index.value])
 
-    def __getitem__(self, index: _Integer | int) -> Rows:
-        return Rows(self.builder, self.builder.load(self._place(index), align=4))
+    def __getitem__(self, index: _Integer | int) -> RowVector:
+        return RowVector(self.builder, self.builder.load(self._place(index), align=4))
 
-    def __setitem__(self, index: _Integer | int, word: Rows) -> None:
+    def __setitem__(self, index: _Integer | int, word: RowVector) -> None:
         self.builder.store(word.value, self._place(index), align=4)
 
 

@@ -17,43 +17,43 @@ I64 = ir.IntType(64)
 
 
 @frozen
-class Rows:
+class RowVector:
     """A vector in the function being built, with the operators that a circuit needs."""
 
     builder: Any
     value: Value
 
-    def _apply(self, operation: str, other: "Rows") -> "Rows":
-        return Rows(self.builder, getattr(self.builder, operation)(self.value, other.value))
+    def _apply(self, operation: str, other: "RowVector") -> "RowVector":
+        return RowVector(self.builder, getattr(self.builder, operation)(self.value, other.value))
 
-    def __and__(self, other: "Rows") -> "Rows":
+    def __and__(self, other: "RowVector") -> "RowVector":
         return self._apply("and_", other)
 
-    def __or__(self, other: "Rows") -> "Rows":
+    def __or__(self, other: "RowVector") -> "RowVector":
         return self._apply("or_", other)
 
-    def __xor__(self, other: "Rows") -> "Rows":
+    def __xor__(self, other: "RowVector") -> "RowVector":
         return self._apply("xor", other)
 
-    def __lshift__(self, other: "Rows") -> "Rows":
+    def __lshift__(self, other: "RowVector") -> "RowVector":
         return self._apply("shl", other)
 
-    def __rshift__(self, other: "Rows") -> "Rows":
+    def __rshift__(self, other: "RowVector") -> "RowVector":
         return self._apply("lshr", other)
 
-    def __invert__(self) -> "Rows":
-        return Rows(self.builder, self.builder.not_(self.value))
+    def __invert__(self) -> "RowVector":
+        return RowVector(self.builder, self.builder.not_(self.value))
 
-    def pick(self, lanes: Sequence[int], more: "Rows | None" = None) -> "Rows":
+    def pick(self, lanes: Sequence[int], more: "RowVector | None" = None) -> "RowVector":
         """The given lanes, of this vector followed by `more`."""
         indices = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-        return Rows(
+        return RowVector(
             self.builder, self.builder.shuffle_vector(self.value, (more or self).value, indices)
         )
 
-    def viewed(self, lanes: int, bits: int) -> "Rows":
+    def viewed(self, lanes: int, bits: int) -> "RowVector":
         """The same bits, cut into other lanes."""
-        return Rows(
+        return RowVector(
             self.builder, self.builder.bitcast(self.value, ir.VectorType(ir.IntType(bits), lanes))
         )
 
@@ -90,31 +90,31 @@ class Emitter:
         )
         return self.builder.zext(self.builder.load(place), I64)
 
-    def load(self, address: Value, lanes: int = 0, bits: int = 0) -> Rows:
+    def load(self, address: Value, lanes: int = 0, bits: int = 0) -> RowVector:
         """A square from memory, or a vector of another shape."""
         kind = ir.VectorType(ir.IntType(bits or self.side), lanes or self.side)
         place = self.builder.inttoptr(address, kind.as_pointer())
-        return Rows(self.builder, self.builder.load(place, align=4))
+        return RowVector(self.builder, self.builder.load(place, align=4))
 
-    def store(self, rows: Rows, address: Value) -> None:
+    def store(self, rows: RowVector, address: Value) -> None:
         """The inverse of `load`."""
         place = self.builder.inttoptr(address, rows.value.type.as_pointer())
         self.builder.store(rows.value, place, align=4)
 
-    def each_row(self, word: Value | int) -> Rows:
+    def each_row(self, word: Value | int) -> RowVector:
         """The same word in every row."""
         word = self.builder.trunc(I64(word) if isinstance(word, int) else word, self._word)
         first = self.builder.insert_element(self._square(None), word, I64(0))
-        return Rows(self.builder, first).pick([0] * self.side)
+        return RowVector(self.builder, first).pick([0] * self.side)
 
-    def rows_between(self, first: Value, end: Value) -> Rows:
+    def rows_between(self, first: Value, end: Value) -> RowVector:
         """Full in the rows from `first` up to `end`, and empty in the others."""
         builder, index = self.builder, self._square(list(range(self.side)))
         inside = builder.and_(
             builder.icmp_signed(">=", index, self.each_row(first).value),
             builder.icmp_signed("<", index, self.each_row(end).value),
         )
-        return Rows(builder, builder.sext(inside, self._square))
+        return RowVector(builder, builder.sext(inside, self._square))
 
     def bits_between(self, first: Value, end: Value) -> Value:
         """A word with the bits from `first` up to `end`, which is more."""
@@ -123,7 +123,7 @@ class Emitter:
             builder.shl(I64(-1), first), builder.lshr(I64(-1), builder.sub(I64(64), end))
         )
 
-    def filled_rows(self, rows: Rows) -> Value:
+    def filled_rows(self, rows: RowVector) -> Value:
         """A word with a bit for each row that is not empty."""
         filled = self.builder.icmp_unsigned("!=", rows.value, rows.value.type(None))
         return self.builder.zext(
@@ -131,8 +131,12 @@ class Emitter:
         )
 
     def run(
-        self, circuit: Circuit, planes: list[Rows], generations: Value, possible: Rows | None = None
-    ) -> list[Rows]:
+        self,
+        circuit: Circuit,
+        planes: list[RowVector],
+        generations: Value,
+        possible: RowVector | None = None,
+    ) -> list[RowVector]:
         """A loop over the generations. Each spoils the rule's range more of the square's rim."""
         builder = self.builder
         before = builder.block
@@ -142,7 +146,7 @@ class Emitter:
         left, *current = phis = [builder.phi(kind) for kind in [I64] + [self._square] * len(planes)]
         builder.cbranch(builder.icmp_signed(">", left, I64(0)), body, after)
         builder.position_at_end(body)
-        stepped = circuit.evaluate([Rows(builder, phi) for phi in current], self._shift)
+        stepped = circuit.evaluate([RowVector(builder, phi) for phi in current], self._shift)
         nexts = [builder.sub(left, I64(1))] + [
             (p & possible if possible else p).value for p in stepped
         ]
@@ -153,9 +157,9 @@ class Emitter:
             phi.add_incoming(following, body)
         builder.branch(test)
         builder.position_at_end(after)
-        return [Rows(builder, phi) for phi in current]
+        return [RowVector(builder, phi) for phi in current]
 
-    def _shift(self, rows: Rows, dx: int, dy: int) -> Rows:
+    def _shift(self, rows: RowVector, dx: int, dy: int) -> RowVector:
         if dx:
             rows = rows >> self.each_row(dx) if dx > 0 else rows << self.each_row(-dx)
         return rows.pick([(y + dy) % self.side for y in range(self.side)]) if dy else rows

@@ -14,7 +14,7 @@ from cgp.core.quadtree import Quadtree
 from cgp.core.rules.notation import LIFE, parse_rulestring
 from cgp.core.rules.rule import Rule
 from cgp.core.soup import DENSITY, Soup
-from cgp.core.topology import Box, Cell, Topology
+from cgp.core.topology import Box, Point, Topology
 from cgp.support.errors import CGPError, check_type, whole_number
 
 _CELLS_AT_A_TIME = 1 << 16
@@ -63,7 +63,7 @@ class Pattern:
 
     @classmethod
     def from_cells(
-        cls, cells: Iterable[Cell] | Mapping[Cell, int], rule: Rule | str = LIFE
+        cls, cells: Iterable[Point] | Mapping[Point, int], rule: Rule | str = LIFE
     ) -> Self:
         """A pattern of live (x, y) cells, or of a mapping from cells to their states."""
         return cls(_tree_of(cells), *_rule_and_grid(rule, Topology()))
@@ -125,29 +125,29 @@ class Pattern:
         """Whether it lives under Conway's rule, on the infinite plane."""
         return self.rule == LIFE and not self.topology.bounded
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[Point]:
         """The (x, y) of each cell that is not dead, lazily and in no particular order."""
         return (cell for cell, _ in self.items())
 
-    def items(self) -> Iterator[tuple[Cell, int]]:
+    def items(self) -> Iterator[tuple[Point, int]]:
         """The same cells, each with its state."""
         for part in self.tree.parts(_CELLS_AT_A_TIME):
             xs, ys, states, left, top = raster.to_points(self.tree, part)
             for x, y, state in zip(xs.tolist(), ys.tolist(), states.tolist(), strict=True):
                 yield (left + x, top + y), state
 
-    def __getitem__(self, cell: Cell) -> int:
+    def __getitem__(self, cell: Point) -> int:
         """The state of one cell: `pattern[x, y]`."""
         return int(self.to_array((*cell_of(cell), 1, 1))[0, 0])
 
-    def __contains__(self, cell: Cell) -> bool:
+    def __contains__(self, cell: Point) -> bool:
         return self[cell] != 0
 
     def __bool__(self) -> bool:
         """Whether it has any cell that is not dead, as a set is true if it has members."""
         return bool(self.tree.root)
 
-    def __iter__(self) -> Iterator[Cell]:
+    def __iter__(self) -> Iterator[Point]:
         return self.cells()
 
     def to_array(self, box: tuple[int, int, int, int] | None = None) -> States:
@@ -179,7 +179,7 @@ class Pattern:
         width, height = self.floating
         return evolve(self.shift(-(width // 2), -(height // 2)), topology=grid)
 
-    def with_states(self, changes: Mapping[Cell, int]) -> Self:
+    def with_states(self, changes: Mapping[Point, int]) -> Self:
         """This pattern with some cells set to the given states."""
         cleared = algebra.merged(self.tree, _tree_of(list(changes)), algebra.without)
         return self.with_tree(algebra.merged(cleared, _tree_of(changes), algebra.overlay))
@@ -190,7 +190,7 @@ class Pattern:
         return evolve(self, tree=tree, generation=generation, floating=None)
 
     def with_cells(
-        self, cells: Iterable[Cell] | Mapping[Cell, int], generations_later: int = 0
+        self, cells: Iterable[Point] | Mapping[Point, int], generations_later: int = 0
     ) -> Self:
         """Other cells in the same world, given as for `from_cells`."""
         return self.with_tree(_tree_of(cells), generations_later)
@@ -312,7 +312,7 @@ def _rule_and_grid(rule: Rule | str, default: Topology) -> tuple[Rule, Topology]
     return parsed, grid or default
 
 
-def cell_of(cell: Any) -> Cell:
+def cell_of(cell: Any) -> Point:
     """Check that something is an (x, y) pair, and return it as Python integers."""
     try:
         x, y = cell
@@ -323,7 +323,7 @@ def cell_of(cell: Any) -> Cell:
     return whole_number(x, "A coordinate"), whole_number(y, "A coordinate")
 
 
-def _tree_of(cells: Iterable[Cell] | Mapping[Cell, int]) -> Quadtree:
+def _tree_of(cells: Iterable[Point] | Mapping[Point, int]) -> Quadtree:
     check_type(cells, Iterable, "Cells are a list of (x, y), or a mapping to states")
     places = [cell_of(cell) for cell in cells]
     states = _states_of(list(cells.values()) if isinstance(cells, Mapping) else [1] * len(places))

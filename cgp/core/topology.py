@@ -9,7 +9,7 @@ from attrs import frozen
 from cgp.support.errors import RuleError
 from cgp.support.text import quoted
 
-Cell = tuple[int, int]
+Point = tuple[int, int]
 Kind = Literal["plane", "torus", "klein", "cross-surface", "sphere"]
 
 MAX_SIDE = 2_000_000_000
@@ -150,19 +150,19 @@ class Topology:
         across, down = self.box if self.width else box, self.box if self.height else box
         return box.within(Box(across.x, down.y, across.width, down.height)) or box
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[Point]:
         """Every cell of a finite grid."""
         left, top, width, height = self.box
         return ((x, y) for y in range(top, top + height) for x in range(left, left + width))
 
-    def __contains__(self, cell: Cell) -> bool:
+    def __contains__(self, cell: Point) -> bool:
         x, y = cell
         width, height = self.width, self.height
         return (not width or 0 <= x + width // 2 < width) and (
             not height or 0 <= y + height // 2 < height
         )
 
-    def wrap(self, cell: Cell) -> Cell | None:
+    def wrap(self, cell: Point) -> Point | None:
         """The cell of the grid that shows at this place; None beyond a dead border."""
         if cell in self:
             return cell
@@ -183,13 +183,13 @@ class Topology:
                 x = _slide(x, crossings, width, self.twist_x, self.shift_x)
         return x + left, y + top
 
-    def around(self, cell: Cell, offsets: Sequence[Cell]) -> list[Cell | None]:
+    def around(self, cell: Point, offsets: Sequence[Point]) -> list[Point | None]:
         """The cell that lies at each offset from `cell`."""
         x, y = cell
-        places: list[Cell | None] = [(x + dx, y + dy) for dx, dy in offsets]
+        places: list[Point | None] = [(x + dx, y + dy) for dx, dy in offsets]
         return [place and self.wrap(place) for place in places] if self.bounded else places
 
-    def listeners(self, cell: Cell, offsets: Sequence[Cell]) -> list[tuple[Cell, int]]:
+    def listeners(self, cell: Point, offsets: Sequence[Point]) -> list[tuple[Point, int]]:
         """The inverse of `around`: each (other, i) where `cell` lies at offsets[i] from other."""
         x, y = cell
         direct = [((x - dx, y - dy), port) for port, (dx, dy) in enumerate(offsets)]
@@ -210,7 +210,7 @@ class Topology:
         ]
 
 
-def square(reach: int) -> list[Cell]:
+def square(reach: int) -> list[Point]:
     """The offsets within `reach` both ways, (0, 0) among them, row by row."""
     span = range(-reach, reach + 1)
     return [(dx, dy) for dy in span for dx in span]
@@ -223,7 +223,7 @@ def _slide(position: int, crossings: int, size: int, twist: bool, shift: int) ->
     return position + crossings * shift
 
 
-def _onto_sphere(x: int, y: int, side: int) -> Cell:
+def _onto_sphere(x: int, y: int, side: int) -> Point:
     """The top edge is joined to the left, and the bottom to the right."""
 
     def mirrored(position: int) -> int:

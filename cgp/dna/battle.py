@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgp.dna.lattice import Rows, latest
+from cgp.dna.lattice import CellTable, latest
 from cgp.dna.rules import OTHER, SPACE, Rule
 from cgp.dna.transition import EMPTY
 from cgp.dna.world import World
@@ -63,7 +63,7 @@ def _enter(world: World, species: World, side: int, gap: int) -> None:
         world.put(places[rows[:, 3] == kind], own(type), f"{side}:{ruleset}")
 
 
-def _on_the_left(rows: Rows, gap: int) -> Rows:
+def _on_the_left(rows: CellTable, gap: int) -> CellTable:
     """The lattice repeats every 2 along x, 6 along y and 2 along z."""
     least, most = rows[:, :3].min(axis=0), rows[:, :3].max(axis=0)
     y, z = (least + most)[1:] // 2

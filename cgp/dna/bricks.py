@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgp.compile.jit import also_compiled, compiled, helper
-from cgp.dna.lattice import Rows, box_index, position_at
+from cgp.dna.lattice import CellTable, box_index, position_at
 
 PLACES = 64
 CHANGED = 1  # a place holds twice its kind, plus this during the step that writes it
@@ -107,7 +107,7 @@ def _repacked(old: Bricks) -> Bricks:
 
 
 @helper
-def _write_until_full(bricks: Bricks, changes: Rows, first: Any, census: Any) -> Any:
+def _write_until_full(bricks: Bricks, changes: CellTable, first: Any, census: Any) -> Any:
     for n in range(first, len(changes)):
         x, y, z, kind = changes[n, 0], changes[n, 1], changes[n, 2], changes[n, 3]
         place = place_of(bricks, x, y, z)
@@ -123,7 +123,7 @@ def _write_until_full(bricks: Bricks, changes: Rows, first: Any, census: Any) ->
 
 
 @compiled
-def written(bricks: Bricks, changes: Rows, census: Any) -> Bricks:
+def written(bricks: Bricks, changes: CellTable, census: Any) -> Bricks:
     """The bricks with the changes made and marked. `census` counts each kind."""
     done = np.int64(0)
     while True:
@@ -140,7 +140,7 @@ def kind_at(bricks: Bricks, x: int, y: int, z: int) -> Any:
 
 
 @compiled
-def cells_in(bricks: Bricks, population: int) -> Rows:
+def cells_in(bricks: Bricks, population: int) -> CellTable:
     """Every cell, in no order."""
     rows, count = np.empty((population, 4), np.int64), 0
     for place in range(bricks.used[0] * PLACES):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp.dna.lattice import Position, Rows, checked, latest
+from cgp.dna.lattice import CellTable, Position, checked, latest
 from cgp.dna.rules import SPACE, Rule, conditions_in
 from cgp.dna.tcl import Sandbox
 from cgp.dna.viewpoint import DEFAULT_ZOOM
@@ -291,5 +291,5 @@ def _plain(number: float) -> float:
     return int(number) if float(number).is_integer() else number
 
 
-def _positions(rows: Rows) -> str:
+def _positions(rows: CellTable) -> str:
     return ("{%d %d %d} " * len(rows) % tuple(rows[:, :3].ravel().tolist())).rstrip()

@@ -18,8 +18,8 @@ from cgp.dna.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, writ
 from cgp.dna.lattice import (
     OFFSETS,
     PORTS,
+    CellTable,
     Position,
-    Rows,
     box_index,
     latest,
     neighbours,
@@ -85,7 +85,13 @@ def _look_round(bricks: Bricks, x: int, y: int, z: int, starts: Any, seen: Any) 
 
 @helper
 def _recheck_until_full(
-    bricks: Bricks, tables: Tables, changes: Rows, first: int, out: Rows, count: int, scratch: Any
+    bricks: Bricks,
+    tables: Tables,
+    changes: CellTable,
+    first: int,
+    out: CellTable,
+    count: int,
+    scratch: Any,
 ) -> tuple[int, int]:
     starts, seen, around = scratch
     for n in range(first, len(changes)):
@@ -112,7 +118,9 @@ def _recheck_until_full(
 
 
 @compiled
-def _step(bricks: Bricks, tables: Tables, changes: Rows, census: Any) -> tuple[Bricks, Rows]:
+def _step(
+    bricks: Bricks, tables: Tables, changes: CellTable, census: Any
+) -> tuple[Bricks, CellTable]:
     """Make the changes, and work out the next ones."""
     bricks = written(bricks, changes, census)
     scratch = np.empty(8, np.uint64), np.empty(_SEEN, np.uint32), np.empty(PORTS, np.uint32)
@@ -130,7 +138,7 @@ def _step(bricks: Bricks, tables: Tables, changes: Rows, census: Any) -> tuple[B
 
 
 @helper
-def _growth(bricks: Bricks, changes: Rows) -> int:
+def _growth(bricks: Bricks, changes: CellTable) -> int:
     growth = 0
     for n in range(len(changes)):
         before = bricks.places[place_of(bricks, changes[n, 0], changes[n, 1], changes[n, 2])]
@@ -140,8 +148,8 @@ def _growth(bricks: Bricks, changes: Rows) -> int:
 
 @compiled
 def _advance(
-    bricks: Bricks, tables: Tables, changes: Rows, census: Any, steps: int, most_cells: int
-) -> tuple[Bricks, Rows, int, int]:
+    bricks: Bricks, tables: Tables, changes: CellTable, census: Any, steps: int, most_cells: int
+) -> tuple[Bricks, CellTable, int, int]:
     done = made = 0
     while done < steps and len(changes) and made < _CHANGES_A_SLICE:
         room = most_cells + census[EMPTY]  # space is counted from 0, so it is minus the population
@@ -157,11 +165,11 @@ class EventRunner:
 
     default_limit = 5_000_000
 
-    def load(self, cells: Rows, tables: Tables) -> None:
+    def load(self, cells: CellTable, tables: Tables) -> None:
         census = np.zeros(len(tables.type_of), np.int64)
         narrowest = np.empty(0, np.min_scalar_type(2 * len(census)))
 
-        def first_step() -> tuple[Bricks, Rows, int, int]:
+        def first_step() -> tuple[Bricks, CellTable, int, int]:
             # Room for a brick a cell, so that scattered cells are never copied from table to table.
             bricks = storage.new_bricks(16 << (len(cells) // 16).bit_length(), narrowest)
             return _advance(bricks, tables, cells, census, 1, len(cells))
@@ -169,7 +177,9 @@ class EventRunner:
         self._bricks, self._pending, _, _ = ctrl_c.calculate(first_step, len(cells))
         self.census = census
 
-    def advance(self, steps: int, declared: Rows, tables: Tables, most: int) -> tuple[int, int]:
+    def advance(
+        self, steps: int, declared: CellTable, tables: Tables, most: int
+    ) -> tuple[int, int]:
         changes = latest(self._pending, declared) if len(declared) else self._pending
         bricks, census = self._bricks, self.census
         if ctrl_c.is_large(len(changes)):  # Ctrl-C may abandon the step, so it gets copies
@@ -181,11 +191,11 @@ class EventRunner:
             self._pending, self.census = pending, census
         return done, made
 
-    def cells(self) -> Rows:
+    def cells(self) -> CellTable:
         with ctrl_c.held():
             return storage.cells_in(self._bricks, -self.census[EMPTY])
 
-    def pending(self) -> Rows:
+    def pending(self) -> CellTable:
         return self._pending
 
     def kind_at(self, position: Position) -> int:

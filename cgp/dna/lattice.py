@@ -12,7 +12,7 @@ from cgp.dna import ctrl_c
 from cgp.support.errors import CGPError, LimitError, whole_number
 
 Position = tuple[int, int, int]
-Rows = NDArray[np.int64]  # a row for each cell: x, y, z and its kind
+CellTable = NDArray[np.int64]  # a row for each cell: x, y, z and its kind
 
 FARTHEST = 10**15
 PORTS = 12
@@ -72,7 +72,7 @@ def checked(position: Iterable[int]) -> Position:
     return x, y, z
 
 
-def rows_of(positions: Any, kind: int) -> Rows:
+def rows_of(positions: Any, kind: int) -> CellTable:
     """Many positions, checked, with one kind."""
     listed = positions if isinstance(positions, np.ndarray) else list(positions)
     try:
@@ -85,7 +85,7 @@ def rows_of(positions: Any, kind: int) -> Rows:
     return np.column_stack([places, np.full(len(places), kind)])
 
 
-def latest(*batches: Rows) -> Rows:
+def latest(*batches: CellTable) -> CellTable:
     """The last row given for each position, in order of z, y and x."""
     rows = np.concatenate(batches) if len(batches) > 1 else batches[0]
     order = ctrl_c.calculate(lambda: np.lexsort(rows.T[:3]), len(rows))

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.dna.lattice import Position, nearest
 from cgp.dna.spheres import Picture, Projection, Stage
 from cgp.dna.viewpoint import ZOOMS
@@ -49,12 +49,12 @@ class Lens(Camera):
         self.picture = Picture(world, self._projection, cells)
         return self.picture
 
-    def pixel_of_cursor(self) -> Cell:
+    def pixel_of_cursor(self) -> Point:
         """Where the cursor is drawn."""
         column, row, _ = np.floor(self._projection(self.place)).tolist()
         return int(column) + self._corner[0], int(row) + self._corner[1]
 
-    def under(self, pixel: Cell) -> tuple[Position | None, Position | None]:
+    def under(self, pixel: Point) -> tuple[Position | None, Position | None]:
         """The solid cell that is seen at a character, and the place of the layer there."""
         column, row = pixel[0] - self._corner[0], pixel[1] - self._corner[1]
         seen = self.picture.solid_at(column, row) if self.picture else None
@@ -68,7 +68,7 @@ class Lens(Camera):
         """Follow the world again."""
         self._held, self.x, self.y = False, 0, 0
 
-    def zoom_by(self, steps: int, anchor: Cell | None = None) -> None:
+    def zoom_by(self, steps: int, anchor: Point | None = None) -> None:
         view = self.world.view
         before = view.zoom or self._projection.stage.zoom
         view.zoom = float(np.clip(before * _ZOOM_STEP**steps, *ZOOMS))

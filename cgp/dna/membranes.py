@@ -14,7 +14,7 @@ import numpy as np
 from cgp.compile.jit import compiled, helper
 from cgp.dna import ctrl_c
 from cgp.dna.bricks import new_bricks, place_of, written
-from cgp.dna.lattice import OFFSETS, PORTS, Position, Rows, box_index, neighbours, position_at
+from cgp.dna.lattice import OFFSETS, PORTS, CellTable, Position, box_index, neighbours, position_at
 from cgp.dna.world import World
 from cgp.support.errors import LimitError
 
@@ -73,7 +73,7 @@ def membranes(world: World) -> list[Membrane]:
 
 
 @compiled
-def _bodies(rows: Rows) -> tuple[Rows, Any]:
+def _bodies(rows: CellTable) -> tuple[CellTable, Any]:
     """The positions, with those of each connected body together; and where each body ends."""
     ones = rows.copy()
     ones[:, 3] = 1
@@ -96,7 +96,7 @@ def _bodies(rows: Rows) -> tuple[Rows, Any]:
 
 
 @helper
-def _visit(unvisited: Any, x: int, y: int, z: int, found: Rows, count: Any) -> Any:
+def _visit(unvisited: Any, x: int, y: int, z: int, found: CellTable, count: Any) -> Any:
     place = place_of(unvisited, x, y, z)
     if not unvisited.places[place]:
         return count
@@ -105,7 +105,7 @@ def _visit(unvisited: Any, x: int, y: int, z: int, found: Rows, count: Any) -> A
     return count + 1
 
 
-def _membranes_of(body: Rows) -> list[Membrane]:
+def _membranes_of(body: CellTable) -> list[Membrane]:
     indices = np.array(box_index(*body.T))
     corner = indices.min(axis=1) - _MARGIN & ~1  # even, so that parities are kept
     across, down, deep = (indices.max(axis=1) + _MARGIN + 1 - corner).tolist()

@@ -13,7 +13,7 @@ from rich.style import Style
 from rich.text import Text
 
 from cgp.core.topology import Box
-from cgp.core.topology import Cell as Pixel
+from cgp.core.topology import Point as Pixel
 from cgp.dna.editor import Editor
 from cgp.dna.export import export
 from cgp.dna.lattice import Position

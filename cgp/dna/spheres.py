@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cgp.compile.jit import compiled, helper
 from cgp.dna import ctrl_c
-from cgp.dna.lattice import SPACING, Position, Rows, nearest
+from cgp.dna.lattice import SPACING, CellTable, Position, nearest
 from cgp.dna.viewpoint import CELLS_AT_ZOOM_1, DEFAULT_ZOOM, Viewpoint
 from cgp.dna.world import World
 
@@ -33,7 +33,7 @@ class Stage(NamedTuple):
     radius: float
 
     @classmethod
-    def round(cls, *batches: Rows) -> "Stage":
+    def round(cls, *batches: CellTable) -> "Stage":
         """The stage for some cells."""
         places = [rows[:, :3] for rows in batches if len(rows)] or [np.zeros((1, 3), np.int64)]
         ends = np.array([(each.min(axis=0), each.max(axis=0)) for each in places])
@@ -197,10 +197,10 @@ class Picture:
     It is drawn in bands, so that a large one takes little memory and Ctrl-C is heard between them.
     """
 
-    def __init__(self, world: World, projection: Projection, rows: Rows | None = None) -> None:
+    def __init__(self, world: World, projection: Projection, rows: CellTable | None = None) -> None:
         self._projection, self._colours = projection, colours_of(world)
         self._radius = max(_RADIUS * projection.scale, 0.71)  # at least a pixel
-        self._groups: list[tuple[Rows, _Spheres]] = []
+        self._groups: list[tuple[CellTable, _Spheres]] = []
         view, rows = world.view, world.rows() if rows is None else rows
         for batch, opacity in ((rows, 1), (world.declared(), _DECLARED)):
             opacities = self._colours[batch[:, 3], 3] * opacity

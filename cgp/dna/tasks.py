@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgp.dna import ctrl_c
-from cgp.dna.lattice import OFFSETS, PORTS, Position, Rows, neighbours
+from cgp.dna.lattice import OFFSETS, PORTS, CellTable, Position, neighbours
 from cgp.dna.transition import EMPTY, Tables, next_kind
 from cgp.network.network import Network, open_network
 from cgp.network.procedure import CGP
@@ -47,13 +47,15 @@ class TaskRunner:
         self._settings = settings
         self.held: HeldOpen[Network] | None = None
 
-    def load(self, cells: Rows, tables: Tables) -> None:
+    def load(self, cells: CellTable, tables: Tables) -> None:
         with ctrl_c.held():
             self.close()
             self._places: dict[Position, Place] = {}
             self.advance(1, cells, tables, len(cells))
 
-    def advance(self, steps: int, declared: Rows, tables: Tables, most: int) -> tuple[int, int]:
+    def advance(
+        self, steps: int, declared: CellTable, tables: Tables, most: int
+    ) -> tuple[int, int]:
         edits = {(x, y, z): Place(self.kind_at((x, y, z)), k) for x, y, z, k in declared.tolist()}
         places = self._places | edits
         if sum(place.planned != EMPTY for place in places.values()) > most:
@@ -78,11 +80,11 @@ class TaskRunner:
         self.census = np.bincount(self.cells()[:, 3], minlength=len(tables.type_of))
         return 1, made
 
-    def cells(self) -> Rows:
+    def cells(self) -> CellTable:
         rows = [(*at, kind) for at, (kind, _) in self._places.items() if kind != EMPTY]
         return np.array(rows, np.int64).reshape(-1, 4)
 
-    def pending(self) -> Rows:
+    def pending(self) -> CellTable:
         rows = [(*at, planned) for at, (kind, planned) in self._places.items() if kind != planned]
         return np.array(rows, np.int64).reshape(-1, 4)
 

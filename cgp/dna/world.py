@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp.dna import ctrl_c
-from cgp.dna.lattice import Position, Rows, checked, latest, rows_of
+from cgp.dna.lattice import CellTable, Position, checked, latest, rows_of
 from cgp.dna.rulebook import Cell, Rulebook
 from cgp.dna.rules import SPACE
 from cgp.dna.transition import EMPTY, Tables
@@ -31,15 +31,17 @@ class Runner(Protocol):
     default_limit: int
     census: NDArray[np.int64]  # how many cells there are of each kind but space
 
-    def load(self, cells: Rows, tables: Tables) -> None:
+    def load(self, cells: CellTable, tables: Tables) -> None:
         """Start again from these cells, and work out their changes."""
 
-    def advance(self, steps: int, declared: Rows, tables: Tables, most: int) -> tuple[int, int]:
+    def advance(
+        self, steps: int, declared: CellTable, tables: Tables, most: int
+    ) -> tuple[int, int]:
         """Step for a short while, with `declared` overriding the first changes, but never to
         more than `most` cells. Return the steps done and the changes made."""
 
-    def cells(self) -> Rows: ...
-    def pending(self) -> Rows: ...
+    def cells(self) -> CellTable: ...
+    def pending(self) -> CellTable: ...
     def kind_at(self, position: Position) -> int: ...
     def close(self) -> None: ...
 
@@ -281,39 +283,39 @@ class World(stepping.Stepper):
         """The changes that the next step will make. A death is a change to space."""
         return self._named(self.pending_rows())
 
-    def rows(self) -> Rows:
+    def rows(self) -> CellTable:
         """The cells as a read-only array, in no order: x, y, z, and an index into `book.kinds`."""
         return _read_only(self._rows())
 
-    def pending_rows(self) -> Rows:
+    def pending_rows(self) -> CellTable:
         """The changes that the next step will make, as a read-only array like `rows`."""
         return _read_only(latest(self._runner.pending(), self.declared()))
 
-    def declared(self) -> Rows:
+    def declared(self) -> CellTable:
         """The pending changes that were declared, as a read-only array like `rows`."""
         return _read_only(self._declared_rows())
 
-    def _rows(self) -> Rows:
+    def _rows(self) -> CellTable:
         return _cells_of(self._unloaded) if self._unloaded else self._engine.cells()
 
-    def _declared_rows(self) -> Rows:
+    def _declared_rows(self) -> CellTable:
         return (
             latest(np.frombuffer(self._declared, np.int64).reshape(-1, 4))
             if self._declared
             else _NO_ROWS
         )
 
-    def _named(self, rows: Rows) -> dict[Position, Cell]:
+    def _named(self, rows: CellTable) -> dict[Position, Cell]:
         return {(x, y, z): self.book.kinds[kind] for x, y, z, kind in rows.tolist()}
 
 
-def _read_only(rows: Rows) -> Rows:
+def _read_only(rows: CellTable) -> CellTable:
     view = rows.view()
     view.flags.writeable = False
     return view
 
 
-def _cells_of(batches: list[Rows]) -> Rows:
+def _cells_of(batches: list[CellTable]) -> CellTable:
     """The first batch is cells already; the others are edits."""
     if len(batches) == 1:
         return batches[0]

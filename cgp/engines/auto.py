@@ -16,7 +16,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.engines.base import Delegating
 from cgp.engines.canvas import area_of
 from cgp.engines.registry import engine_spec
@@ -75,7 +75,7 @@ class Auto(Delegating):
             return super().window(box, zoom)
         return self._waiting.window(box, zoom)
 
-    def edit(self, states: Mapping[Cell, int]) -> bool:
+    def edit(self, states: Mapping[Point, int]) -> bool:
         return self._waiting is None and super().edit(states)
 
     def close(self) -> None:

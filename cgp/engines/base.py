@@ -14,7 +14,7 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.support.errors import EngineError, LimitError, check_type
 from cgp.support.pacing import SLICE_SECONDS
 from cgp.support.stepping import Progress, Stepper, checked
@@ -90,7 +90,7 @@ class Engine(Stepper):
         """Return what `Pattern.window` would for a snapshot: the box's states, or its densities."""
         return self.snapshot().window(box, zoom)
 
-    def edit(self, states: Mapping[Cell, int]) -> bool:
+    def edit(self, states: Mapping[Point, int]) -> bool:
         """Set some cells in place, and return True.
 
         Return False to decline. The caller then makes a new engine from an edited snapshot.
@@ -128,7 +128,7 @@ class Delegating(Engine):
     def window(self, box: Box, zoom: int) -> NDArray[Any]:
         return self.inner.window(box, zoom)
 
-    def edit(self, states: Mapping[Cell, int]) -> bool:
+    def edit(self, states: Mapping[Point, int]) -> bool:
         return self.inner.edit(states)
 
     def outlines(self) -> list[Box]:

@@ -10,7 +10,7 @@ import numpy as np
 from cgp.core import raster
 from cgp.core.leaves import Integers, States
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell, Topology
+from cgp.core.topology import Box, Point, Topology
 from cgp.engines.base import Engine
 from cgp.support.errors import LimitError
 
@@ -89,7 +89,7 @@ class Canvas(Engine):
         """Whether it is empty for good."""
         return not (self.states.any() or self.start.rule.births_from_nothing)
 
-    def edit(self, states: Mapping[Cell, int]) -> bool:
+    def edit(self, states: Mapping[Point, int]) -> bool:
         height, width = self.states.shape
         if not all(0 <= x - self.x < width and 0 <= y - self.y < height for x, y in states):
             return False

@@ -21,14 +21,14 @@ from cgp.support.options import check_options, options_of
 from cgp.support.text import quoted
 
 if TYPE_CHECKING:
-    from cgp.engines.tasks.cells import Cells
+    from cgp.engines.tasks.cells import CellLayout
 
 
 class Kind(Enum):
     """How an engine does its work."""
 
     TASKS = auto()
-    """It lays the cells out as a network, and a server runs that. It extends `Cells`."""
+    """It lays the cells out as a network, and a server runs that. It extends `CellLayout`."""
 
     BLOCKING = auto()
     """It computes generations when it is called. It extends `Engine`."""
@@ -72,8 +72,8 @@ class Entry:
 
 # A limit that depends on both the rule and the grid is in the class's own `objection`.
 ENGINES = {
-    "cells": Entry("tasks.cells:Cells", Kind.TASKS),
-    "tiles": Entry("tasks.tiles:Tiles", Kind.TASKS, max_range=1, grids=Grids.RECTANGULAR),
+    "cells": Entry("tasks.cells:CellLayout", Kind.TASKS),
+    "tiles": Entry("tasks.tiles:TileLayout", Kind.TASKS, max_range=1, grids=Grids.RECTANGULAR),
     "packed": Entry("packed.engine:Packed", Kind.BLOCKING),
     "hashlife": Entry(
         "hashlife.engine:Hashlife", Kind.BLOCKING, max_range=1, grids=Grids.INFINITE_PLANE
@@ -97,7 +97,7 @@ class EngineSpec:
 
     name: str
     entry: Entry
-    implementation: "type[Engine] | type[Cells]"
+    implementation: "type[Engine] | type[CellLayout]"
     options: Mapping[str, Any] = field(factory=dict)
 
     @property
@@ -187,9 +187,9 @@ def engine_spec(engine: EngineName, **options: Any) -> EngineSpec:
 
 def _users_engine(name: str, given: object, options: Mapping[str, Any]) -> EngineSpec:
     if isinstance(given, type) and not issubclass(given, Engine):
-        from cgp.engines.tasks.cells import Cells  # which loads trio
+        from cgp.engines.tasks.cells import CellLayout  # which loads trio
 
-        if issubclass(given, Cells):
+        if issubclass(given, CellLayout):
             return EngineSpec(name, Entry("", Kind.TASKS), given, options)
     if not (isinstance(given, type) and issubclass(given, Engine) and not isabstract(given)):
         raise EngineError(

@@ -7,7 +7,7 @@ import numpy as np
 
 from cgp.core import raster
 from cgp.core.leaves import States
-from cgp.formats.builder import Draft
+from cgp.formats.builder import PatternBuilder
 from cgp.support.errors import FormatError
 from cgp.support.text import quoted
 
@@ -17,7 +17,7 @@ _DIGITS = digits + ascii_lowercase
 _STRIP = 5  # rows; each character is one column of a strip
 
 
-def read(text: str, draft: Draft) -> None:
+def read(text: str, draft: PatternBuilder) -> None:
     """Fill in the draft from a code."""
     match = APGCODE.fullmatch(text.lower())
     tokens = re.findall(r"y[0-9a-z]|[0-9a-xz]", match[3]) if match else []

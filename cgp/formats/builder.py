@@ -22,7 +22,7 @@ _LONGEST_COMMENT = 4000  # Golly would read the rest of a very long line as cell
 
 
 @define
-class Draft:
+class PatternBuilder:
     """All that a file has said so far."""
 
     tree: Quadtree = Factory(Quadtree.empty)

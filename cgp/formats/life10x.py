@@ -8,7 +8,14 @@ import numpy as np
 from cgp.core import leaves, raster
 from cgp.core.pattern import Pattern
 from cgp.formats import pictures
-from cgp.formats.builder import Draft, comment_lines, error_at, number_at, numbered_lines, require
+from cgp.formats.builder import (
+    PatternBuilder,
+    comment_lines,
+    error_at,
+    number_at,
+    numbered_lines,
+    require,
+)
 from cgp.support.errors import LimitError
 from cgp.support.text import quoted
 
@@ -17,7 +24,7 @@ MAX_CELLS = 1 << 23
 PAIR = re.compile(r"([-+]?\d+)[\s,;]+([-+]?\d+)\s*", re.ASCII)
 
 
-def _read_hash_line(line: str, number: int, draft: Draft) -> None:
+def _read_hash_line(line: str, number: int, draft: PatternBuilder) -> None:
     letter, rest = line[1:2].upper(), line[2:].rstrip()
     if letter == "R":
         draft.rulestring, draft.rule_line = rest.strip(), number
@@ -34,7 +41,7 @@ def _pair(text: str, number: int) -> tuple[int, int]:
     return number_at(number, match[1]), number_at(number, match[2])
 
 
-def read_105(text: str, draft: Draft) -> None:
+def read_105(text: str, draft: PatternBuilder) -> None:
     """Fill in the draft from the text of a Life 1.05 file."""
     rows, lefts, ys = [], [], []
     x = y = 0
@@ -53,7 +60,7 @@ def read_105(text: str, draft: Draft) -> None:
     draft.placed = True
 
 
-def read_106(text: str, draft: Draft) -> None:
+def read_106(text: str, draft: PatternBuilder) -> None:
     """Fill in the draft from the text of a Life 1.06 file."""
     if text.count("\n") > MAX_CELLS + 1000:
         raise LimitError(f"Life 1.06 files are read up to {MAX_CELLS:,} cells.")

@@ -16,7 +16,7 @@ from cgp.core import algebra, leaves
 from cgp.core.leaves import SIDE_BITS, Integers, Leaves
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import MAX_BLOCKS, MAX_DEPTH, Nodes, Quadtree, intern
-from cgp.formats.builder import Draft, comment_lines, error_at, numbered_lines
+from cgp.formats.builder import PatternBuilder, comment_lines, error_at, numbered_lines
 from cgp.support.errors import FormatError, LimitError
 from cgp.support.text import quoted
 
@@ -30,7 +30,7 @@ _ROW_TEXT = [f"{bits:b}"[::-1].rstrip("0").translate({48: ".", 49: "*"}) for bit
 _ROW_BITS = {text: bits for bits, text in enumerate(_ROW_TEXT)}
 
 
-def read(text: str, draft: Draft) -> None:
+def read(text: str, draft: PatternBuilder) -> None:
     """Fill in the draft from the text of a file."""
     # Nodes are numbered through the file; here they are numbered within their level.
     level_of, index_of = [0], [0]
@@ -77,7 +77,7 @@ def read(text: str, draft: Draft) -> None:
         draft.tree = _assemble(arrays, pictures, index_of[-1])
 
 
-def _sign_of_a_cut(text: str, last_node: str, unreached: int, draft: Draft) -> str | None:
+def _sign_of_a_cut(text: str, last_node: str, unreached: int, draft: PatternBuilder) -> str | None:
     """What shows that the end of the file is missing, if anything does."""
     first_line = _FIRST_LINE.match(text)
     known_writer, root = first_line.groups() if first_line else (None, None)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cgp.core.pattern import Pattern
 from cgp.formats import pictures
-from cgp.formats.builder import Draft, comment_lines, require
+from cgp.formats.builder import PatternBuilder, comment_lines, require
 from cgp.support.errors import LimitError
 
 MAX_AREA = 1 << 27
@@ -16,7 +16,7 @@ _DRAWN_IN_HASHES = re.compile(r"#+\.[#.]*")  # refused as a row, not lost as a c
 _RULE = re.compile(r"[!#]\s*rule\s*[:=]\s*(.*)", re.IGNORECASE)
 
 
-def read(text: str, draft: Draft) -> None:
+def read(text: str, draft: PatternBuilder) -> None:
     """Fill in the draft from the text of a file."""
     lines: dict[int, str] = {}
     started = False

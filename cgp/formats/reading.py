@@ -11,7 +11,7 @@ from cgp.core.rules.notation import LIFE
 from cgp.core.rules.rule import Rule
 from cgp.core.soup import DENSITY, Soup
 from cgp.formats import apgcode, life10x, macrocell, plaintext, rle
-from cgp.formats.builder import Draft
+from cgp.formats.builder import PatternBuilder
 from cgp.formats.builtin import BUILT_IN, built_in_name
 from cgp.support.errors import CGPError, FormatError, LimitError, suggestion
 from cgp.support.files import PathLike, read_text
@@ -37,12 +37,12 @@ def parse(text: str, rule: Rule | str | None = None) -> Pattern:
     if text.count("\n") > MAX_LINES:
         raise LimitError(f"It has more than {MAX_LINES:,} lines, which is the limit.")
     text = rle.without_forum_marks(text)
-    draft = Draft(override=rule)
+    draft = PatternBuilder(override=rule)
     _reader_for(text)(text, draft)
     return draft.finish()
 
 
-def _reader_for(text: str) -> Callable[[str, Draft], None]:
+def _reader_for(text: str) -> Callable[[str, PatternBuilder], None]:
     opening = text[:4096].lstrip().lower()
     if not text.strip():
         raise FormatError("There is no pattern in it: it is empty.")

@@ -4,7 +4,14 @@ import re
 
 from cgp.core.pattern import Pattern
 from cgp.formats import runs
-from cgp.formats.builder import Draft, character, comment_lines, error_at, number_at, numbered_lines
+from cgp.formats.builder import (
+    PatternBuilder,
+    character,
+    comment_lines,
+    error_at,
+    number_at,
+    numbered_lines,
+)
 from cgp.support.errors import FormatError
 from cgp.support.text import quoted
 
@@ -39,7 +46,7 @@ def without_forum_marks(text: str) -> str:
     return text if opening == text[:_OPENING] else opening + text[_OPENING:]
 
 
-def read(text: str, draft: Draft) -> None:
+def read(text: str, draft: PatternBuilder) -> None:
     """Fill in the draft from the text of a file."""
     corner = [0, 0]
     start, first_line = len(text), 1
@@ -71,7 +78,9 @@ def read(text: str, draft: Draft) -> None:
         )
 
 
-def _sign_of_a_cut(text: str, has_body: bool, draft: Draft, corner: list[int]) -> str | None:
+def _sign_of_a_cut(
+    text: str, has_body: bool, draft: PatternBuilder, corner: list[int]
+) -> str | None:
     """What shows that more than the "!" may be missing from a file that has none."""
     if not has_body:
         return "it has no cells"
@@ -87,7 +96,7 @@ def _sign_of_a_cut(text: str, has_body: bool, draft: Draft, corner: list[int]) -
     return None
 
 
-def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> None:
+def _read_hash_line(line: str, number: int, draft: PatternBuilder, corner: list[int]) -> None:
     if line.upper().startswith("#CXRLE"):
         if position := re.search(r"pos\s*=\s*([-+]?\d+)\s*,\s*([-+]?\d+)", line, re.IGNORECASE):
             corner[:], draft.placed = (number_at(number, n) for n in position.groups()), True
@@ -102,14 +111,14 @@ def _read_hash_line(line: str, number: int, draft: Draft, corner: list[int]) -> 
         _read_comment(line, number, draft)
 
 
-def _read_comment(line: str, number: int, draft: Draft) -> None:
+def _read_comment(line: str, number: int, draft: PatternBuilder) -> None:
     """A line such as "#r 23/36" gives the rule, unless the header has given one."""
     rule = _RULE.fullmatch(line)
     if not (rule and not draft.rulestring and draft.take_rule(rule[1], number)):
         draft.note(line)
 
 
-def _read_header(line: str, number: int, draft: Draft) -> int:
+def _read_header(line: str, number: int, draft: PatternBuilder) -> int:
     """Returns where the cells start, if pasting has joined them to this line; else 0."""
     inline = _INLINE_CELLS.search(line) if "!" in line or "$" in line else None
     match = _HEADER.fullmatch(" ".join(line[: inline.start() if inline else None].split()))
@@ -122,7 +131,7 @@ def _read_header(line: str, number: int, draft: Draft) -> int:
     return inline.start(1) if inline else 0
 
 
-def _cut_out_body(text: str, start: int, line: int, draft: Draft) -> tuple[str, bool]:
+def _cut_out_body(text: str, start: int, line: int, draft: PatternBuilder) -> tuple[str, bool]:
     """The cells from `start`, which is on this line, up to the "!"; and whether there is one.
 
     The cells stay on their own lines. Comments in and after them go to the draft.
@@ -150,7 +159,7 @@ def _is_plainly_right(codes: bytes, states: int) -> bool:
     return not codes.translate(None, allowed) and not codes[-1:].isdigit()
 
 
-def _find_fault(body: str, first_line: int, states: int, draft: Draft) -> None:
+def _find_fault(body: str, first_line: int, states: int, draft: PatternBuilder) -> None:
     symbols = [chr(ord("o") + n // 24).strip("o") + _LETTERS[n % 24] for n in range(states - 1)]
     legal = {*symbols, *("xyz" if states == 2 else "")}
     for match in _UNUSUAL.finditer(body):

@@ -10,7 +10,7 @@ import numpy as np
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.lab.grid import Grid
 from cgp.lab.jobs import Interrupted, Jobs
 from cgp.lab.parameters import pairs_in, plain
@@ -110,7 +110,7 @@ class LabScene(Scene):
             Action("o", "Open a saved grid", self._open),
         ]
 
-    async def press(self, cell: Cell, continuing: bool) -> None:
+    async def press(self, cell: Point, continuing: bool) -> None:
         if Box(*cell, 1, 1).within(await self.extent()):
             await self._edit(partial(self.grid.click, *cell))
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NoReturn, get_type_hints
 import attrs
 import numpy as np
 
-from cgp.core.topology import Cell as Offset
+from cgp.core.topology import Point as Offset
 from cgp.core.topology import square
 from cgp.lab.model import ONLY_ITS_OWN_CELL, Cell, Model, Rows
 from cgp.support.errors import CGPError, LimitError, suggestion, whole_number

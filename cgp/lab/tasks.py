@@ -5,7 +5,7 @@ from math import copysign
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cgp.core.topology import Cell as Offset
+from cgp.core.topology import Point as Offset
 from cgp.lab.model import Lab, ModelError, Rows, draw
 from cgp.lab.partners import NO_ONE, proposer
 from cgp.lab.schema import Phase, Schema, check_no_result

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
 
-from cgp.reverse.problem import Cells, Problem
+from cgp.reverse.problem import Bitmap, Problem
 
 
 class Report(NamedTuple):
     """How a search stands. `end` is what the best start so far becomes, indexed [y, x]."""
 
-    end: Cells
+    end: Bitmap
     error: float
     done: float  # from 0 to 1
     seconds: float
@@ -23,7 +23,7 @@ class Budget:
     def __init__(
         self,
         problem: Problem,
-        start: Cells,
+        start: Bitmap,
         seconds: float | None = None,
         candidates: int | None = None,
         target_error: float = 0,
@@ -52,7 +52,7 @@ class Budget:
         shares += [self.tried / self.candidates] if self.candidates else []
         return min(max(shares), 1)
 
-    def offer(self, start: Cells) -> None:
+    def offer(self, start: Bitmap) -> None:
         """Keep a start if it is the best so far."""
         end = self.problem.end_of(start)
         error = self.problem.error(end)

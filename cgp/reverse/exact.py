@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from cgp.core.pattern import Pattern
 from cgp.core.rules.circuit import circuit_of
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.formats.reading import as_pattern
 from cgp.support.channel import HEARTBEAT
 from cgp.support.errors import CGPError, LimitError, number_within, whole_number
@@ -111,7 +111,7 @@ class _Formula:
         self._clauses = [[_TRUE]]  # those that the solver has not yet been sent
         self._is_written = False
         self._model: list[int] = []
-        self._start: dict[Cell, int] = {}
+        self._start: dict[Point, int] = {}
         self._state = cache(self._new_state)
         self.gate = cache(self._new_gate)
 
@@ -139,7 +139,7 @@ class _Formula:
         satisfied, self._model = answer
         return None if satisfied is None else bool(satisfied)
 
-    def start(self) -> list[Cell]:
+    def start(self) -> list[Point]:
         """The live cells of the one that was found."""
         true = set(self._model)
         return [cell for cell, number in self._start.items() if number in true]
@@ -148,7 +148,7 @@ class _Formula:
         if perf_counter() > self._deadline:
             raise TimeoutError
 
-    def _new_state(self, generation: int, cell: Cell) -> int:
+    def _new_state(self, generation: int, cell: Point) -> int:
         """The literal that says that a cell is alive."""
         if generation == 0:
             if self._room and not Box(*cell, 1, 1).within(self._room):

@@ -11,7 +11,7 @@ from cgp.core.rules.rule import Rule
 from cgp.reverse.operations import INSIDE, START
 from cgp.reverse.penalties import Penalty
 
-Cells = NDArray[np.bool_]
+Bitmap = NDArray[np.bool_]
 
 COSTS = {"cells": Penalty(2, blurred=False), "blur": Penalty(4, blurred=True)}
 DISGUISE = Penalty(4, blurred=True, fixed=8)
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
         gap = 2 * self.generations * self.rule.range + self.penalty.coupling
         return max(gap, self.disguise.coupling if self.disguise else 0)
 
-    def end_of(self, start: Cells) -> Cells:
+    def end_of(self, start: Bitmap) -> Bitmap:
         """What a start becomes."""
         cells, inside = (self._padded(each) for each in (start, np.ones_like(start)))
         for _ in range(self.generations):
@@ -41,7 +41,7 @@ class Problem(NamedTuple):
             cells = cells & inside
         return self._cropped(cells)
 
-    def error(self, end: Cells) -> float:
+    def error(self, end: Bitmap) -> float:
         """The root mean square difference from the goal, after blurring if the cost does."""
         if not self.penalty.blurred:
             return float(np.sqrt(np.count_nonzero(end != self.goal) / end.size))
@@ -49,12 +49,12 @@ class Problem(NamedTuple):
         differences = self._patch_sums(self._padded(end - self.goal), side) / side**2
         return float(np.sqrt(np.square(differences).sum(dtype=float) / end.size))
 
-    def is_like_noise(self, start: Cells) -> bool:
+    def is_like_noise(self, start: Bitmap) -> bool:
         """Whether nearly every patch is about half alive."""
         counts = self._patch_sums(start.astype(np.uint8), DISGUISE.side)
         return bool(np.mean((counts >= 4) & (counts <= 12)) > 0.9)
 
-    def codes(self, start: Cells) -> NDArray[np.uint8]:
+    def codes(self, start: Bitmap) -> NDArray[np.uint8]:
         """The board as the kernels take it: a byte a cell, of which six bits say what is wanted
         of the patch that starts there."""
         goal, side = self._padded(self.goal), self.penalty.side
@@ -68,7 +68,7 @@ class Problem(NamedTuple):
         rest = start.astype(np.uint8) << START | 1 << INSIDE
         return np.asarray(wanted | self._padded(rest), np.uint8)
 
-    def start_in(self, codes: NDArray[np.uint8]) -> Cells:
+    def start_in(self, codes: NDArray[np.uint8]) -> Bitmap:
         """The inverse of `codes`."""
         return np.asarray(self._cropped(codes) >> START, bool)
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box
-from cgp.reverse.problem import Cells
+from cgp.reverse.problem import Bitmap
 from cgp.support.errors import CGPError, whole_number
 from cgp.support.files import PathLike, check_writable
 from cgp.support.images import save_images
@@ -20,7 +20,7 @@ from cgp.world.running import run
 _FILM_SIDES = (640, 2048)  # small boards are magnified to about the first; large ones are shrunk
 
 
-def preview(cells: Cells) -> Screen:
+def preview(cells: Bitmap) -> Screen:
     """The cells, shrunk to fit the terminal."""
     columns, rows = get_terminal_size()
     image = Image.fromarray(cells).convert("L")

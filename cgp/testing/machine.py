@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cgp.core.pattern import Pattern
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats import rle
 from cgp.support.errors import CGPError
@@ -93,7 +93,7 @@ class WorldMachine(stateful.RuleBasedStateMachine):
             assert self.driver.statistics().restarts > restarts
 
     @stateful.rule(offset=st.tuples(st.integers(-2, 6), st.integers(-2, 6)))
-    def toggle(self, offset: Cell) -> None:
+    def toggle(self, offset: Point) -> None:
         x, y = self.model.bbox[:2] if self.model.bbox else (0, 0)
         if cell := self.model.topology.wrap((x + offset[0], y + offset[1])):
             self.driver.call(lambda world: world.toggle(cell))

@@ -9,7 +9,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.rules import isotropic
 from cgp.core.rules.notation import LIFE, parse_rule, parse_rulestring, rule_of_masks
 from cgp.core.rules.rule import Neighbourhood, Rule
-from cgp.core.topology import Cell, Topology
+from cgp.core.topology import Point, Topology
 from cgp.formats.reading import load
 
 _STATES = st.sampled_from([2, 2, 2, 3, 4, 5, 9, 30])
@@ -84,7 +84,7 @@ def topologies(draw: st.DrawFn, finite: bool = False) -> Topology:
 
 
 @st.composite
-def _shapes(draw: st.DrawFn, states: int) -> dict[Cell, int]:
+def _shapes(draw: st.DrawFn, states: int) -> dict[Point, int]:
     kind = draw(st.sampled_from(["dots", "mover", "soup"]))
     if kind == "dots":
         near = st.integers(0, 4)

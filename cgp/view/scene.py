@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from rich.console import RenderableType
 
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.view.drawing.camera import Camera
 from cgp.view.drawing.image import Sight
 from cgp.view.drawing.screen import Screen
@@ -82,7 +82,7 @@ class Scene(ABC):
 
     def __init__(self) -> None:
         self.camera = Camera()
-        self.cursor: Cell = (0, 0)
+        self.cursor: Point = (0, 0)
         self._busy = asyncio.Lock()
 
     async def _on_a_thread(self, job: Callable[[], T]) -> T:
@@ -139,7 +139,7 @@ class Scene(ABC):
         self.camera.fit(await self.extent(), *self.shell.board_size, closest=-1)
         self.cursor = self.camera.x, self.camera.y
 
-    async def press(self, cell: Cell, continuing: bool) -> None:  # noqa: B027 (optional)
+    async def press(self, cell: Point, continuing: bool) -> None:  # noqa: B027 (optional)
         """A click or Enter on a cell; or the next cell of a stroke."""
 
     async def paste(self, text: str) -> None:  # noqa: B027 (optional)

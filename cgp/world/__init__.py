@@ -1,1 +1,1 @@
-"""What a caller holds: a `World` for async code, and `run` for blocking code. Both use any engine."""
+"""What a caller holds, on any engine: a `World` for async code, and `run` for blocking code."""

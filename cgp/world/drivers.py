@@ -13,10 +13,10 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.engines.base import Engine, snapshot_at
 from cgp.engines.registry import EngineSpec
-from cgp.engines.tasks.cells import Cells
+from cgp.engines.tasks.cells import CellLayout
 from cgp.network.monitor import Monitor
 from cgp.network.protocols.choosing import make_server
 from cgp.network.server import Plan
@@ -44,7 +44,7 @@ class NetworkDriver:
         )
         self.name = spec.name
         self.start = pattern
-        self.layout = cast(type[Cells], spec.implementation)(pattern, **options)
+        self.layout = cast(type[CellLayout], spec.implementation)(pattern, **options)
         if self.layout.ports > _PORTS_A_TASK:
             if self.layout.ports > _MOST_PORTS:
                 raise LimitError(
@@ -83,7 +83,7 @@ class NetworkDriver:
     async def finish_generation(self) -> None:
         await self.server.finish_tick()
 
-    async def edit(self, states: Mapping[Cell, int]) -> None:
+    async def edit(self, states: Mapping[Point, int]) -> None:
         layout = self.layout
         addresses = {layout.address_of(cell) for cell in states}
         edited = layout.states_of(self._part(addresses).with_states(states))
@@ -91,7 +91,7 @@ class NetworkDriver:
             {each: edited.get(each, layout.procedure_at(each).initial) for each in addresses}
         )
 
-    def _part(self, addresses: set[Cell]) -> Pattern:
+    def _part(self, addresses: set[Point]) -> Pattern:
         nodes = self.server.directory.nodes
         return self.layout.pattern_of(
             {each: self.server.state_of(nodes[each]) for each in addresses & nodes.keys()}
@@ -169,7 +169,7 @@ class ThreadDriver:
         if self._lock.locked():
             interrupt_if_stuck(self._thread)
 
-    async def edit(self, states: Mapping[Cell, int]) -> None:
+    async def edit(self, states: Mapping[Point, int]) -> None:
         def edit(engine: Engine) -> None:
             if not engine.edit(states):
                 self.engine = self._make(self._snapshot(engine).with_states(states))

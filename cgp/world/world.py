@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from cgp.core.pattern import Pattern, box_of, cell_of
 from cgp.core.quadtree import Quadtree
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Box, Cell, Topology
+from cgp.core.topology import Box, Point, Topology
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
-from cgp.engines.tasks.cells import Cells
+from cgp.engines.tasks.cells import CellLayout
 from cgp.formats.reading import as_pattern
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
@@ -59,7 +59,7 @@ class World(Host):
         return self.layout.level if isinstance(self._driver, NetworkDriver) else None
 
     @property
-    def layout(self) -> Cells:
+    def layout(self) -> CellLayout:
         """How the cells are shared among the tasks."""
         return self._network().layout
 
@@ -129,7 +129,7 @@ class World(Host):
         return await self._driver.outlines() if isinstance(self._driver, ThreadDriver) else []
 
     @command
-    async def toggle(self, cell: Cell) -> None:
+    async def toggle(self, cell: Point) -> None:
         """Bring a dead cell to life, or make any other dead."""
         cell = cell_of(cell)
         async with self._turn():
@@ -138,7 +138,7 @@ class World(Host):
             await self._edit({cell: int(not seen[0, 0])})
 
     @command
-    async def edit(self, cells: Iterable[Cell] | Mapping[Cell, int]) -> None:
+    async def edit(self, cells: Iterable[Point] | Mapping[Point, int]) -> None:
         """Bring cells to life; or, given a mapping, set them to its states."""
         check_type(cells, Iterable, "Cells are a list of (x, y), or a mapping to states")
         pairs = cells.items() if isinstance(cells, Mapping) else ((cell, 1) for cell in cells)
@@ -147,7 +147,7 @@ class World(Host):
             await self._finish_generation()
             await self._edit(states)
 
-    async def _edit(self, states: dict[Cell, int]) -> None:
+    async def _edit(self, states: dict[Point, int]) -> None:
         for cell in states:
             if cell not in self.topology:
                 raise CGPError(f"The cell {cell} is outside the grid ':{self.topology}'.")
@@ -242,7 +242,7 @@ class World(Host):
     def server(self) -> Server:
         return self._network().server
 
-    def _address_of(self, place: Any) -> Cell:
+    def _address_of(self, place: Any) -> Point:
         return self._network().layout.address_of(cell_of(place))
 
     def _network(self) -> NetworkDriver:

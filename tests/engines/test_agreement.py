@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import cgp
 from cgp.engines.reference.sets import SetEngine
 from cgp.engines.registry import ENGINES
-from cgp.engines.tasks.tiles import Tiles
+from cgp.engines.tasks.tiles import TileLayout
 from cgp.network.protocols.change import OnChange
 from cgp.testing import Disagreement, assert_agrees, assert_survives_commands, patterns
 from tests.helpers import planted
@@ -86,7 +86,7 @@ def test_a_circuit_tile_equals_the_composition(pattern, level):
             await network.step(2)
             return dict.fromkeys(tiles_of(pattern), composite.initial) | await network.snapshot()
 
-    assert trio.run(composed) == tiles_of(cgp.run(pattern, 2, Tiles, level=level))
+    assert trio.run(composed) == tiles_of(cgp.run(pattern, 2, TileLayout, level=level))
 
 
 def test_a_lost_message_is_caught():

@@ -8,7 +8,7 @@ from attrs import evolve
 
 import cgp
 from cgp.core.topology import square
-from cgp.engines.tasks.cells import Cells
+from cgp.engines.tasks.cells import CellLayout
 
 PROTOCOLS = ["change", "article"]
 
@@ -53,7 +53,7 @@ def test_lingering_tasks_go_in_the_end_and_save_spawns():
 def test_each_cell_decides_and_speaks_in_its_own_task():
     deciders, speakers = {}, {}
 
-    class Watched(Cells):
+    class Watched(CellLayout):
         def procedure_at(self, address):
             plain = super().procedure_at(address)
 

@@ -1,9 +1,9 @@
 """An engine with a planted bug, for the checks to catch."""
 
-from cgp.engines.tasks.tiles import Tiles
+from cgp.engines.tasks.tiles import TileLayout
 
 
-class WrongCorner(Tiles):
+class WrongCorner(TileLayout):
     """No tile hears from its north-west."""
 
     def _listeners(self, tile):

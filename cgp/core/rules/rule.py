@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 
 Shape = Literal["square", "diamond", "circle", "hexagon"]
 
@@ -40,7 +40,7 @@ class Neighbourhood:
         return sum(last - first + 1 for first, last in self.rows.values()) - 1
 
     @cached_property
-    def offsets(self) -> tuple[Cell, ...]:
+    def offsets(self) -> tuple[Point, ...]:
         """The neighbours in reading order."""
         return tuple(
             (dx, dy)
@@ -80,7 +80,7 @@ class Rule:
         printer.text(f"parse_rule({self.notation!r})")
 
     @property
-    def offsets(self) -> tuple[Cell, ...]:
+    def offsets(self) -> tuple[Point, ...]:
         """Where the neighbours are."""
         return self.neighbourhood.offsets
 

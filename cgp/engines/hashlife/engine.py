@@ -7,11 +7,11 @@ from cgp.compile.kernels import leaf_kernel
 from cgp.core.leaves import SIDE, planes_for
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import MAX_DEPTH
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.engines.base import Engine
 from cgp.engines.hashlife import loops
 from cgp.engines.hashlife.loops import ANSWER, DEPTH
-from cgp.engines.hashlife.node_pool import Store
+from cgp.engines.hashlife.node_pool import NodePool
 from cgp.support.errors import LimitError
 from cgp.support.units import bytes_of
 
@@ -29,7 +29,7 @@ class Hashlife(Engine):
     def __init__(self, pattern: Pattern, *, memory: int | str = MEMORY) -> None:
         super().__init__(pattern)
         self.stride = 0  # the one in hand, if any
-        self.store = Store(planes_for(pattern.rule.states - 1), bytes_of(memory))
+        self.store = NodePool(planes_for(pattern.rule.states - 1), bytes_of(memory))
         self._kernel = leaf_kernel(pattern.rule)
         self._height = self.store.load(pattern.tree)
         self._x, self._y = pattern.tree.x, pattern.tree.y
@@ -82,7 +82,7 @@ class Hashlife(Engine):
         self.store.root, self._height = root, height
         self._x, self._y = self._x + inward, self._y + inward
 
-    def edit(self, states: Mapping[Cell, int]) -> bool:
+    def edit(self, states: Mapping[Point, int]) -> bool:
         """In place, since a new engine would have forgotten every result."""
         if len(states) > _MOST_EDITS or any(abs(n) >> 64 for cell in states for n in cell):
             return False

@@ -25,7 +25,7 @@ _TABLE_BYTES = 16  # a square: two slots of 8 bytes
 _MOST_SQUARES = 1 << 30
 
 
-class Store:
+class NodePool:
     """The arrays, which grow until `memory` bytes are reached; then garbage is collected.
 
     Collecting renumbers the squares. Only `root` and the stack are brought up to date.

@@ -18,7 +18,7 @@ from cgp.compile.kernels import tile_kernel
 from cgp.core import leaves
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.engines.base import Engine
 from cgp.engines.packed import loops
 from cgp.engines.packed.loops import ENDLESS, QUEUED, ROUND, TILES, VISITS, Axis, Tiling
@@ -36,7 +36,7 @@ class Grain(NamedTuple):
     generations: int
 
 
-class Parcel(NamedTuple):
+class TileBatch(NamedTuple):
     """Some tiles, by place."""
 
     places: Array
@@ -73,7 +73,7 @@ def axes_for(pattern: Pattern, grain: Grain) -> list[Axis]:
     ]
 
 
-def origin_for(pattern: Pattern) -> Cell:
+def origin_for(pattern: Pattern) -> Point:
     """The corner of the tile at (0, 0)."""
     grid, tree = pattern.topology, pattern.tree
     if tree.side > ENDLESS:
@@ -100,7 +100,7 @@ class Tiled(Engine):
         self,
         pattern: Pattern,
         grain: Grain,
-        origin: Cell | None = None,
+        origin: Point | None = None,
         window: Sequence[tuple[int, int]] = (),
         box: Box | None = None,
         room: int = 0,
@@ -239,13 +239,13 @@ class Tiled(Engine):
         self.lag = (self.lag + generations) % stride
         return generations
 
-    def edit(self, states: Mapping[Cell, int]) -> bool:
+    def edit(self, states: Mapping[Point, int]) -> bool:
         edits = [(x - self._x, y - self._y, state) for (x, y), state in states.items()]
         if any(max(abs(x), abs(y)) > ENDLESS for x, y, _ in edits):
             return False
         if self.lag:
             everything = np.arange(1, self.tiles + 1)
-            now = Parcel(self.places.copy(), self._cells_of(everything, self.lag))
+            now = TileBatch(self.places.copy(), self._cells_of(everything, self.lag))
             self.replace(everything[:0], [now])
             self.lag = 0
         rows, done = np.array(edits, np.int64).reshape(-1, 3), 0
@@ -253,17 +253,17 @@ class Tiled(Engine):
             self._make_room()
         return True
 
-    def parcel(self, tiles: Array) -> Parcel:
+    def parcel(self, tiles: Array) -> TileBatch:
         """A copy of some tiles."""
-        return Parcel(self._tiling.places[tiles], self._tiling.cells[tiles])
+        return TileBatch(self._tiling.places[tiles], self._tiling.cells[tiles])
 
-    def replace(self, emptied: Array, parcels: Sequence[Parcel]) -> None:
+    def replace(self, emptied: Array, parcels: Sequence[TileBatch]) -> None:
         """Empty some tiles, and then copy in the parcels."""
         places = self._tiling.places[emptied[self._tiling.cells[emptied].any(axis=1)]]
         if parcels and len(places):  # what comes back the same can stay asleep
             arriving = np.concatenate([parcel.places for parcel in parcels])
             places = places[~np.isin(places.view("V16"), arriving.view("V16")).ravel()]
-        nothing = Parcel(places, np.zeros((len(places), self._words), self._tiling.cells.dtype))
+        nothing = TileBatch(places, np.zeros((len(places), self._words), self._tiling.cells.dtype))
         for places, cells in (nothing, *parcels):
             done = 0
             while (done := loops.replace(self._tiling, places, cells, done)) < len(places):

@@ -2,7 +2,7 @@
 
 from cgp.core.pattern import Pattern
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Cell, Topology, square
+from cgp.core.topology import Point, Topology, square
 from cgp.engines.base import Engine
 from cgp.support.errors import LimitError
 from cgp.support.pacing import within_slice
@@ -10,11 +10,11 @@ from cgp.support.pacing import within_slice
 MAX_CELLS = 5_000_000
 
 
-def next_generation(states: dict[Cell, int], rule: Rule, grid: Topology) -> dict[Cell, int]:
+def next_generation(states: dict[Point, int], rule: Rule, grid: Topology) -> dict[Point, int]:
     """The five steps. `states` holds every cell that is not dead."""
     live = {cell for cell, state in states.items() if state == 1}
 
-    def next_state(cell: Cell) -> int:
+    def next_state(cell: Point) -> int:
         neighbours = zip(grid.around(cell, rule.offsets), rule.weights, strict=True)
         summary = sum(weight for neighbour, weight in neighbours if neighbour in live)
         return rule.next_state(states.get(cell, 0), summary)

@@ -5,12 +5,12 @@ from itertools import compress
 
 from cgp.core.pattern import Pattern
 from cgp.core.store import Store, evolutions
-from cgp.core.topology import Cell, square
+from cgp.core.topology import Point, square
 from cgp.engines.base import Engine, check_runnable
 from cgp.engines.reference.sets import check_size
 from cgp.support.pacing import within_slice
 
-Place = Cell | None  # None is beyond a dead border
+Place = Point | None  # None is beyond a dead border
 
 
 def stores_of(pattern: Pattern) -> Iterator[tuple[Store[Place, int], dict[Place, int]]]:

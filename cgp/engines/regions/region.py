@@ -13,9 +13,9 @@ from cgp.compile.hash_table import Array
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.core.soup import Soup
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.engines.packed.loops import ENDLESS, Axis
-from cgp.engines.packed.world_of_tiles import Grain, Parcel, Squares, Tiled, axes_for
+from cgp.engines.packed.world_of_tiles import Grain, Squares, TileBatch, Tiled, axes_for
 from cgp.engines.regions.treemap import Rectangle, Sample
 
 _SAMPLE_SIZE = 1000
@@ -26,7 +26,7 @@ class Plan(NamedTuple):
 
     blank: Pattern
     grain: Grain
-    origin: Cell
+    origin: Point
     ring: int
 
     @property
@@ -95,7 +95,7 @@ class Region:
         self, plan: Plan, own: Rectangle, tree: Quadtree | None = None, room: int = 0
     ) -> None:
         self.plan, self.own = plan, own
-        self.outbox: dict[Rectangle, Parcel] = {}
+        self.outbox: dict[Rectangle, TileBatch] = {}
         self.report = Report(0, 0, 0, Sample(np.zeros((0, 2), np.int64), np.zeros(0)))
         start = plan.blank.with_tree(tree or Quadtree.empty())
         self.tiled = Tiled(
@@ -106,13 +106,13 @@ class Region:
         """Its tiles that are not in the ring."""
         return np.flatnonzero(self.plan.holds(self.own, self.tiled.places)) + 1
 
-    def parcel_for(self, other: Rectangle) -> Parcel:
+    def parcel_for(self, other: Rectangle) -> TileBatch:
         """Its own tiles that another region, with its ring, would hold."""
         places = self.tiled.places
         tiles = np.flatnonzero(self.plan.holds(self.plan.ringed(other), places))
         return self.tiled.parcel(tiles[self.plan.holds(self.own, places[tiles])] + 1)
 
-    def take_ring(self, parcels: tuple[Parcel, ...]) -> None:
+    def take_ring(self, parcels: tuple[TileBatch, ...]) -> None:
         """Replace the ring with what the neighbours have sent."""
         ring = np.flatnonzero(~self.plan.holds(self.own, self.tiled.places)) + 1
         self.tiled.replace(ring, parcels)
@@ -127,7 +127,11 @@ class Region:
 
 
 def _restored(
-    plan: Plan, own: Rectangle, parcel: Parcel, outbox: dict[Rectangle, Parcel], report: Report
+    plan: Plan,
+    own: Rectangle,
+    parcel: TileBatch,
+    outbox: dict[Rectangle, TileBatch],
+    report: Report,
 ) -> Region:
     region = assemble(plan, own, [], parcel)
     region.outbox, region.report = outbox, report
@@ -145,14 +149,16 @@ def create(
     return _posted(Region(plan, own, tree), neighbours)
 
 
-def assemble(plan: Plan, own: Rectangle, neighbours: list[Rectangle], *parcels: Parcel) -> Region:
+def assemble(
+    plan: Plan, own: Rectangle, neighbours: list[Rectangle], *parcels: TileBatch
+) -> Region:
     """A region made of tiles from other regions."""
     region = Region(plan, own, room=sum(len(parcel.places) for parcel in parcels))
     region.tiled.replace(np.zeros(0, np.intp), parcels)
     return _posted(region, neighbours)
 
 
-def step(region: Region, generations: int, *ring: Parcel) -> Region:
+def step(region: Region, generations: int, *ring: TileBatch) -> Region:
     """Run a region, in place, for no longer than its ring lasts."""
     region.take_ring(ring)
     visits = region.tiled.visits
@@ -170,7 +176,7 @@ def _posted(region: Region, neighbours: list[Rectangle]) -> Region:
     return region
 
 
-def halo_for(region: Region, other: Rectangle) -> Parcel:
+def halo_for(region: Region, other: Rectangle) -> TileBatch:
     """What a neighbour's ring takes from this region."""
     return region.outbox[other]
 
@@ -180,7 +186,7 @@ def report_of(region: Region) -> Report:
     return region.report
 
 
-def squares_of(region: Region, lag: int, box: Box | None, *ring: Parcel) -> Squares:
+def squares_of(region: Region, lag: int, box: Box | None, *ring: TileBatch) -> Squares:
     """Its cells, or those near a box, a few generations on."""
     region.take_ring(ring)
     tiles = region.own_tiles()
@@ -189,7 +195,7 @@ def squares_of(region: Region, lag: int, box: Box | None, *ring: Parcel) -> Squa
     )
 
 
-def population_of(region: Region, lag: int, *ring: Parcel) -> int:
+def population_of(region: Region, lag: int, *ring: TileBatch) -> int:
     """How many cells it has, a few generations on."""
     region.take_ring(ring)
     return region.tiled.count(region.own_tiles(), lag)

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 from cgp.core import algebra
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Cell, Topology
+from cgp.core.topology import Point, Topology
 from cgp.engines.tasks.procedures import cell_procedure
 from cgp.network.procedure import CGP, State
 from cgp.network.wiring import Wiring
 
 
-class Cells:
+class CellLayout:
     """How a pattern is laid out as a network. The address of a task is its cell.
 
-    `NetworkDriver` runs this, and its subclass `Tiles`, on a server.
+    `NetworkDriver` runs this, and its subclass `TileLayout`, on a server.
     """
 
     noun = "cell"
@@ -34,11 +34,11 @@ class Cells:
         """Return why it cannot run the pattern, beyond the limits that the registry states."""
         return None
 
-    def procedure_at(self, address: Cell) -> CGP:
+    def procedure_at(self, address: Point) -> CGP:
         """What the task at an address runs."""
         return self._cell
 
-    def address_of(self, cell: Cell) -> Cell:
+    def address_of(self, cell: Point) -> Point:
         """The task that owns a cell."""
         return cell
 
@@ -54,10 +54,10 @@ class Cells:
             bordered |= loose.shift(dx, dy)
         return (algebra.cropped(bordered.tree, grid.box) if grid.finite else bordered).population
 
-    def states_of(self, pattern: Pattern) -> dict[Cell, State]:
+    def states_of(self, pattern: Pattern) -> dict[Point, State]:
         """The states of the tasks that hold a pattern's cells."""
         return dict(pattern.items())
 
-    def pattern_of(self, states: Mapping[Cell, State]) -> Pattern:
+    def pattern_of(self, states: Mapping[Point, State]) -> Pattern:
         """The inverse of `states_of`."""
         return self.start.with_cells(states)

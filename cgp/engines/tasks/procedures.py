@@ -9,12 +9,12 @@ from cgp.compile.integers import integer_step
 from cgp.core.leaves import planes_for
 from cgp.core.rules.notation import parse_rule
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.network.procedure import CGP
 from cgp.network.wiring import MOORE
 
 
-def cell_procedure(rule: Rule | str, ports: Sequence[Cell] | None = None) -> CGP:
+def cell_procedure(rule: Rule | str, ports: Sequence[Point] | None = None) -> CGP:
     """One cell. It says 1 (alive) or 0 (not alive) to every neighbour.
 
     Port i hears the neighbour at `ports[i]`. By default those are the eight of MOORE, which

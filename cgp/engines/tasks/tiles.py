@@ -9,8 +9,8 @@ import numpy as np
 from cgp.core import algebra, leaves, raster
 from cgp.core.leaves import States
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell
-from cgp.engines.tasks.cells import Cells
+from cgp.core.topology import Box, Point
+from cgp.engines.tasks.cells import CellLayout
 from cgp.engines.tasks.procedures import BitLayout, bit_tile, cell_procedure
 from cgp.network.composition import compose
 from cgp.network.procedure import CGP, State, Word
@@ -47,7 +47,7 @@ class _Axis:
         return {d: tile for d, tile in near.items() if not self._size or tile in self.starts}
 
 
-class Tiles(Cells):
+class TileLayout(CellLayout):
     """The address of a task is the top left cell of its tile.
 
     Level 1 is `compose` of the cell's CGP, and its states are tuples. From level 2 on, the
@@ -76,10 +76,10 @@ class Tiles(Cells):
         self.ports = len(MOORE)
         self.wiring = Wiring(self._listeners, lambda _: len(MOORE), self._addresses)
 
-    def _addresses(self) -> Iterator[Cell]:
+    def _addresses(self) -> Iterator[Point]:
         return product(self._across.starts, self._down.starts)
 
-    def _listeners(self, tile: Cell) -> list[tuple[Cell, int]]:
+    def _listeners(self, tile: Point) -> list[tuple[Point, int]]:
         if not self._bounded:
             x, y = tile
             return [((x - dx, y - dy), port) for port, dx, dy in self._strides]
@@ -90,7 +90,7 @@ class Tiles(Cells):
             if -dx in xs and -dy in ys
         ]
 
-    def _shape_at(self, tile: Cell) -> tuple[int, int]:
+    def _shape_at(self, tile: Point) -> tuple[int, int]:
         if not self._bounded:
             return self._side, self._side
         return self._across.length(tile[0]), self._down.length(tile[1])
@@ -100,13 +100,13 @@ class Tiles(Cells):
             return compose(cell_procedure(self.start.rule), width, height)
         return bit_tile(self.start.rule, self._side, width, height)
 
-    def procedure_at(self, address: Cell) -> CGP:
+    def procedure_at(self, address: Point) -> CGP:
         return self._shaped(*self._shape_at(address))
 
-    def address_of(self, cell: Cell) -> Cell:
+    def address_of(self, cell: Point) -> Point:
         return self._across.start_of(cell[0]), self._down.start_of(cell[1])
 
-    def strip(self, tile: Cell, port: int, word: Word) -> list[int]:
+    def strip(self, tile: Point, port: int, word: Word) -> list[int]:
         """The neighbouring cells, alive or not, that a word on one of a tile's ports tells of."""
         (dx, dy), (width, height) = MOORE[port], self._shape_at(tile)
         length = 1 if dx and dy else height if dx else width
@@ -121,7 +121,7 @@ class Tiles(Cells):
             return self.start.population >> 2 * self.level
         return len(self._cut(self.start)[0])
 
-    def _cut(self, pattern: Pattern) -> tuple[list[Cell], States]:
+    def _cut(self, pattern: Pattern) -> tuple[list[Point], States]:
         """The tiles that hold cells, and the states in each: shape (n, side, side)."""
         side, tree = self._side, pattern.tree
         x, y = self.address_of((tree.x, tree.y))
@@ -146,7 +146,7 @@ class Tiles(Cells):
             which, j, i
         ]
 
-    def states_of(self, pattern: Pattern) -> dict[Cell, State]:
+    def states_of(self, pattern: Pattern) -> dict[Point, State]:
         tiles, squares = self._cut(pattern)
         if self.level == 1:
             return {
@@ -163,7 +163,7 @@ class Tiles(Cells):
             for tile, row in zip(tiles, octets, strict=True)
         }
 
-    def pattern_of(self, states: Mapping[Cell, State]) -> Pattern:
+    def pattern_of(self, states: Mapping[Point, State]) -> Pattern:
         if self.level == 1:
             return self.start.with_cells(
                 {

@@ -6,7 +6,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from cgp.core.topology import Cell as Offset
+from cgp.core.topology import Point as Offset
 from cgp.lab.compiler.loops import loops_for
 from cgp.lab.compiler.lost_interrupts import keep_interrupts
 from cgp.lab.compiler.outside import Outside

@@ -7,7 +7,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.view.drawing.camera import HALF_BLOCKS
 from cgp.view.drawing.screen import Screen
 from cgp.view.scene import Scene
@@ -21,14 +21,14 @@ class Board(Widget):
     ALLOW_SELECT = False
 
     def __init__(
-        self, scene: Scene, press: Callable[[Cell, bool], None], changed: Callable[[], None]
+        self, scene: Scene, press: Callable[[Point, bool], None], changed: Callable[[], None]
     ) -> None:
         super().__init__()
         self.picture = Screen(0, 0)
         self._scene, self._press, self._changed = scene, press, changed
         self._strips: list[Strip] = []
-        self._grabbed: Cell | None = None
-        self._drawn_to: Cell | None = None
+        self._grabbed: Point | None = None
+        self._drawn_to: Point | None = None
 
     def show(self, picture: Screen) -> None:
         """Replace the picture."""
@@ -42,7 +42,7 @@ class Board(Widget):
         lines = [self._strips[y] if y < len(self._strips) else blank for y in crop.line_range]
         return [line.crop_extend(crop.x, crop.right, None) for line in lines]
 
-    def _cell_at(self, event: events.MouseEvent) -> Cell:
+    def _cell_at(self, event: events.MouseEvent) -> Point:
         return self._scene.camera.cell_at(event.x, event.y, *self.size)
 
     def on_resize(self) -> None:

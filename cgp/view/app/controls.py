@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil
 from pathlib import Path
 
-from cgp.core.topology import Cell
+from cgp.core.topology import Point
 from cgp.support.errors import CGPError
 from cgp.support.outputs import PICTURE, Kind, Output, check_outputs, objection_to_replacing
 from cgp.support.units import parse_count
@@ -39,7 +39,7 @@ async def ask_for_new_file(shell: Shell, question: str, default: str, *kinds: Ki
 class Controls:
     """Time, the camera and the cursor."""
 
-    def __init__(self, scene: Scene, pacer: Pacer, press: Callable[[Cell, bool], None]) -> None:
+    def __init__(self, scene: Scene, pacer: Pacer, press: Callable[[Point, bool], None]) -> None:
         self.pen_down = False
         self._scene, self._pacer, self._press = scene, pacer, press
 

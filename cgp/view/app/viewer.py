@@ -25,7 +25,7 @@ from textual.containers import Horizontal
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.support.errors import CGPError
 from cgp.support.progress import short
 from cgp.support.text import printable
@@ -167,7 +167,7 @@ class Viewer(App[int]):
     def on_paste(self, event: events.Paste) -> None:
         self._errands.put_nowait(partial(self.scene.paste, event.text))
 
-    def _press(self, cell: Cell, continuing: bool) -> None:
+    def _press(self, cell: Point, continuing: bool) -> None:
         self.scene.cursor = cell
         self._errands.put_nowait(partial(self.scene.press, cell, continuing))
 

@@ -5,7 +5,7 @@ from math import ceil, floor
 
 from attrs import define
 
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 
 CLOSEST, HALF_BLOCKS, BRAILLE, FARTHEST = -3, 0, 1, 4200
 
@@ -42,7 +42,7 @@ class Camera:
         x, y = self.x - width // 2 + across // 2, self.y - height // 2 + down // 2
         return Box(x - x % ceil(across), y - y % ceil(down), width, height)
 
-    def cell_at(self, column: int, row: int, columns: int, rows: int) -> Cell:
+    def cell_at(self, column: int, row: int, columns: int, rows: int) -> Point:
         """The first cell under a character."""
         box, (across, down) = self.box(columns, rows), self.per_character
         return box.x + floor(column * across), box.y + floor(row * down)
@@ -65,7 +65,7 @@ class Camera:
         self.x += ceil(abs(columns) * across) * (1 if columns > 0 else -1)
         self.y += ceil(abs(rows) * down) * (1 if rows > 0 else -1)
 
-    def zoom_by(self, steps: int, anchor: Cell | None = None) -> None:
+    def zoom_by(self, steps: int, anchor: Point | None = None) -> None:
         """Come closer, keeping the anchor where it is on the screen."""
         before = self.per_character[0]
         self.scale = max(CLOSEST, min(FARTHEST, self.scale - steps))

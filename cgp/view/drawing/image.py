@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cgp.core.leaves import States
 from cgp.core.pattern import Pattern
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Box, Cell, Topology
+from cgp.core.topology import Box, Point, Topology
 from cgp.network.host import TaskInfo
 from cgp.network.procedure import Address
 from cgp.view.drawing import palette as inks
@@ -100,7 +100,7 @@ class Observer:
     def __init__(self) -> None:
         self.marks = TaskMarks()
         self._ages: States = np.zeros((0, 0), np.uint8)
-        self._corner: Cell = (0, 0)
+        self._corner: Point = (0, 0)
         self._generation = -1
 
     def see(

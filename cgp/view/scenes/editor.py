@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cgp.analysis.saving import save
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.formats.builtin import BUILT_IN
 from cgp.formats.reading import load, parse
 from cgp.support.outputs import PATTERN
@@ -52,14 +52,14 @@ class Editor:
             Action("S ctrl+s", "Save", self._save),
         ]
 
-    def placed_stamp(self, cell: Cell) -> Pattern | None:
+    def placed_stamp(self, cell: Point) -> Pattern | None:
         """The stamp, centred on a cell."""
         if not (self.stamp and self.stamp.bbox):
             return None
         x, y, width, height = self.stamp.bbox
         return self.stamp.shift(cell[0] - x - width // 2, cell[1] - y - height // 2)
 
-    async def press(self, cell: Cell, continuing: bool) -> None:
+    async def press(self, cell: Point, continuing: bool) -> None:
         """Place the stamp; or toggle a cell, and give the rest of the stroke the same state."""
         scene = self._scene
         if stamp := self.placed_stamp(cell):

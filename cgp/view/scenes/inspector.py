@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from cgp.core.leaves import States
-from cgp.core.topology import Box, Cell
-from cgp.engines.tasks.tiles import Tiles
+from cgp.core.topology import Box, Point
+from cgp.engines.tasks.tiles import TileLayout
 from cgp.network.host import TaskInfo
 from cgp.network.wiring import MOORE
 from cgp.view.scenes.tasks import condition_of
@@ -27,7 +27,7 @@ def _dots(cells: Sequence[int]) -> str:
     return "".join("●" if cell == 1 else "◌" if cell else "·" for cell in cells)
 
 
-def _compass(words: dict[Cell, int]) -> Text:
+def _compass(words: dict[Point, int]) -> Text:
     rows = (
         " ".join(_dots([words[dx, dy]]) if (dx, dy) in words else " " for dx in (-1, 0, 1))
         for dy in (-1, 0, 1)
@@ -35,7 +35,7 @@ def _compass(words: dict[Cell, int]) -> Text:
     return Text("\n".join(rows))
 
 
-def inspect_cell(task: TaskInfo, offsets: Sequence[Cell]) -> RenderableType:
+def inspect_cell(task: TaskInfo, offsets: Sequence[Point]) -> RenderableType:
     """Its state, and the last word from and to each neighbour."""
     change = f" → {_state_name(task.decision)}" if task.decision != task.state else ""
     head = Text(f"{_state_name(task.state)}{change}, {condition_of(task)}")
@@ -49,10 +49,10 @@ def inspect_cell(task: TaskInfo, offsets: Sequence[Cell]) -> RenderableType:
     return Group(head, count, table)
 
 
-async def inspect_tile(task: TaskInfo, world: World, cursor: Cell, depth: int) -> RenderableType:
+async def inspect_tile(task: TaskInfo, world: World, cursor: Point, depth: int) -> RenderableType:
     """Its eight inputs and four parts; or those of the part under the cursor, `depth` levels in."""
     layout = world.layout
-    assert isinstance(layout, Tiles)
+    assert isinstance(layout, TileLayout)
     level = layout.level - depth % (layout.level + 1)
     side = 1 << level
     x, y = (

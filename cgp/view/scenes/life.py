@@ -12,7 +12,7 @@ from rich.console import RenderableType
 
 from cgp.analysis.info import info
 from cgp.core.pattern import Pattern
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.engines.canvas import area_of
 from cgp.engines.registry import ENGINES, can_run, engine_spec
 from cgp.engines.tasks.tiles import MAX_LEVEL
@@ -99,7 +99,7 @@ class LifeScene(TaskScene):
             *self.editor.actions(),
         ]
 
-    async def press(self, cell: Cell, continuing: bool) -> None:
+    async def press(self, cell: Point, continuing: bool) -> None:
         await self.editor.press(cell, continuing)
 
     async def paste(self, text: str) -> None:

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.text import Text
 
-from cgp.core.topology import Box, Cell
+from cgp.core.topology import Box, Point
 from cgp.network.host import TaskInfo
 from cgp.network.network import Network
 from cgp.network.procedure import Address, State
@@ -67,7 +67,7 @@ class GraphScene(TaskScene):
         self.title = title
         self._opener = opener
         self._stack = AsyncExitStack()
-        self._places: dict[Address, Cell] = {}
+        self._places: dict[Address, Point] = {}
         self._state_inks: dict[str, int] = {}
         self._on_a_ring = False
 
@@ -132,7 +132,7 @@ class GraphScene(TaskScene):
 
         return [*super().actions(), Action("r", "Reset", reset)]
 
-    def _place_of(self, address: Address) -> Cell:
+    def _place_of(self, address: Address) -> Point:
         if _is_cell(address) and not self._on_a_ring:
             return address[0], address[1]
         return self._places.setdefault(address, (len(self._places) % 64, len(self._places) // 64))

@@ -13,7 +13,6 @@ import numpy as np
 
 from cgp.compile.jit import also_compiled, compiled, helper
 from cgp.dna import bricks as storage
-from cgp.dna import ctrl_c
 from cgp.dna.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, written
 from cgp.dna.lattice import (
     OFFSETS,
@@ -26,6 +25,7 @@ from cgp.dna.lattice import (
     position_at,
 )
 from cgp.dna.transition import EMPTY, LOWEST, Tables, first_result, next_kind, ports_with
+from cgp.support import ctrl_c
 
 _CHANGES_A_SLICE = 200_000
 _SEEN = 57

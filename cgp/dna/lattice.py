@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.dna import ctrl_c
+from cgp.support import ctrl_c
 from cgp.support.errors import CGPError, LimitError, whole_number
 
 Position = tuple[int, int, int]

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp.compile.jit import compiled, helper
-from cgp.dna import ctrl_c
 from cgp.dna.lattice import SPACING, CellTable, Position, nearest
 from cgp.dna.viewpoint import CELLS_AT_ZOOM_1, DEFAULT_ZOOM, Viewpoint
 from cgp.dna.world import World
+from cgp.support import ctrl_c
 
 Floats = NDArray[np.float64]
 

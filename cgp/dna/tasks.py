@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgp.dna import ctrl_c
 from cgp.dna.lattice import OFFSETS, PORTS, CellTable, Position, neighbours
 from cgp.dna.transition import EMPTY, Tables, next_kind
 from cgp.network.network import Network, open_network
 from cgp.network.procedure import CGP
 from cgp.network.wiring import Wiring
+from cgp.support import ctrl_c
 from cgp.support.bridge import HeldOpen
 
 # By layer, then by port: the port on which that neighbour hears this place.

@@ -13,7 +13,7 @@ from pathlib import Path
 from time import monotonic
 from weakref import finalize
 
-from cgp.dna import ctrl_c
+from cgp.support import ctrl_c
 from cgp.support.channel import HEARTBEAT, Message
 from cgp.support.errors import CGPError, LimitError, ScriptError
 from cgp.support.files import read_text

@@ -8,14 +8,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.dna import ctrl_c
 from cgp.dna.lattice import CellTable, Position, checked, latest, rows_of
 from cgp.dna.rulebook import Cell, Rulebook
 from cgp.dna.rules import SPACE
 from cgp.dna.transition import EMPTY, Tables
 from cgp.dna.viewpoint import Viewpoint
 from cgp.network.settings import Settings
-from cgp.support import stepping
+from cgp.support import ctrl_c, stepping
 from cgp.support.errors import LimitError, one_of, whole_number
 from cgp.support.options import check_options, options_of
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cgp.lab.grid import RUNNERS, Grid
-from cgp.lab.jobs import Jobs
 from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
 from cgp.lab.schema import offsets_of
 from cgp.parallel.executors import Cluster, Threads
+from cgp.parallel.jobs import Jobs
 from cgp.support.errors import CGPError, check_type, one_of, whole_number
 from cgp.support.extras import require
 from cgp.support.files import PathLike, atomic_write, check_writable, write_text

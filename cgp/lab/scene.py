@@ -12,9 +12,9 @@ from rich.text import Text
 
 from cgp.core.topology import Box, Point
 from cgp.lab.grid import Grid
-from cgp.lab.jobs import Interrupted, Jobs
 from cgp.lab.parameters import pairs_in, plain
 from cgp.lab.tasks import blame
+from cgp.parallel.jobs import Interrupted, Jobs
 from cgp.support.errors import CGPError
 from cgp.support.outputs import LAB_GRID
 from cgp.support.text import printable

@@ -12,8 +12,9 @@ from PIL import Image
 
 import cgp
 from cgp import dna
-from cgp.dna import ctrl_c, spheres
+from cgp.dna import spheres
 from cgp.dna.tasks import Place
+from cgp.support import ctrl_c
 from tests.helpers.repeated_ctrl_c import interrupt_repeatedly
 
 SET_UP = "type X red; rule add r; fill X r {0 0 0}"

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from cgp.compile.jit import also_compiled
-from cgp.lab.compiler.intrinsics import (
+from cgp.compile.intrinsics import (
     add_with_overflow,
     c_math,
     check_interrupts,
     multiply_with_overflow,
     subtract_with_overflow,
 )
+from cgp.compile.jit import also_compiled
 from cgp.lab.model import Inexact
 
 Number = tuple[bool, int, float]  # whether it is an int; that int; its value as a float

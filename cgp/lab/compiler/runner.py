@@ -6,9 +6,9 @@ from typing import Any
 import numba
 import numpy as np
 
+from cgp.compile.lost_interrupts import keep_interrupts
 from cgp.core.topology import Point as Offset
 from cgp.lab.compiler.loops import loops_for
-from cgp.lab.compiler.lost_interrupts import keep_interrupts
 from cgp.lab.compiler.outside import Outside
 from cgp.lab.compiler.program import BOOL, FLOAT, INT, SET
 from cgp.lab.compiler.statements import translate

@@ -15,6 +15,7 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import intrinsic, register_jitable
 
 from cgp.compile import code_cache
+from cgp.compile.lost_interrupts import keep_interrupts
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -113,6 +114,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Announcer())
+keep_interrupts()
 
 
 def _call(_: Any, address: Any, arguments: Any) -> Any:

@@ -11,6 +11,8 @@ from typing import Any
 
 from numba.core import event
 
+from cgp.support import ctrl_c
+
 
 class _Keeper(event.Listener):  # type: ignore[misc]
     """numba compiles on one thread at a time, and its events nest."""
@@ -38,8 +40,19 @@ class _Keeper(event.Listener):  # type: ignore[misc]
             raise interruption from None
 
 
+class _Allower(event.Listener):  # type: ignore[misc]
+    """Work that holds Ctrl-C back may have to be compiled first. That need not be waited for."""
+
+    def on_start(self, _: object) -> None:
+        ctrl_c.begin_compiling()
+
+    def on_end(self, _: object) -> None:
+        ctrl_c.end_compiling()
+
+
 def keep_interrupts() -> None:
     """From now on, lose no KeyboardInterrupt while numba compiles."""
+    event.register("numba:compile", _Allower())
     keeper = _Keeper()
     for kind in ("numba:compile", "numba:run_pass"):
         event.register(kind, keeper)

@@ -1,9 +1,10 @@
 """Passes Ctrl-C on to work on other threads. Python itself gives it only to the main thread."""
 
-import ctypes
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
+
+from cgp.support.interrupts import raise_in
 
 T = TypeVar("T")
 
@@ -13,13 +14,6 @@ _SECONDS_BETWEEN_TRIES = 2
 
 class Interrupted(KeyboardInterrupt):
     """Raised in a job that has been told to stop."""
-
-
-def _interrupt(thread: int) -> None:
-    """Have a thread raise `Interrupted` when it next runs Python code."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-        ctypes.c_ulong(thread), ctypes.py_object(Interrupted)
-    )
 
 
 class Jobs:
@@ -56,5 +50,5 @@ class Jobs:
             self._stopped = True
             while self._threads:
                 for thread in self._threads:
-                    _interrupt(thread)
+                    raise_in(thread, Interrupted)
                 self._changed.wait_for(lambda: not self._threads, _SECONDS_BETWEEN_TRIES)

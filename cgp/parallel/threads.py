@@ -4,8 +4,6 @@ Python raises `KeyboardInterrupt` only in the main thread, and its own pool wait
 that are running, even at exit. A job here, such as one run of a sweep, may take hours.
 """
 
-import ctypes
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -13,8 +11,9 @@ from functools import partial
 from queue import SimpleQueue
 from threading import Lock, Thread, get_ident
 from time import perf_counter, sleep
-from traceback import walk_stack
 from typing import Any, TypeVar
+
+from cgp.support.interrupts import frames_of, raise_in
 
 T = TypeVar("T")
 
@@ -83,15 +82,11 @@ class Pool:
             with self._lock:
                 for thread in [each for each in self._busy if not _is_compiling(each)]:
                     self._busy.remove(thread)
-                    # CPython raises it when that thread next runs a line of Python.
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                        ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
-                    )
+                    raise_in(thread)
             sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 def _is_compiling(thread: int) -> bool:
     """LLVM calls back into Python, and an exception there would be printed and then lost."""
-    innermost = sys._current_frames().get(thread)
-    frames = (frame for frame, _ in walk_stack(innermost)) if innermost else ()
+    frames = frames_of(thread)
     return any(frame.f_globals.get("__name__", "").startswith("llvmlite.") for frame in frames)

@@ -16,7 +16,7 @@ from concurrent.futures import Future
 from types import FrameType
 from typing import Any, TypeVar
 
-from numba.core import event
+from cgp.support.interrupts import result_of
 
 T = TypeVar("T")
 
@@ -89,8 +89,6 @@ def calculate(job: Callable[[], T], size: int) -> T:
     if not is_large(size):
         with held():
             return job()
-    from cgp.support.interrupts import result_of  # which loads trio, as small worlds never need to
-
     future: Future[T] = Future()
 
     def work() -> None:
@@ -104,20 +102,17 @@ def calculate(job: Callable[[], T], size: int) -> T:
         return result_of(future)
 
 
-class _Compiling(event.Listener):  # type: ignore[misc]
-    """Allows Ctrl-C while numba compiles: that takes seconds, and comes before the work starts."""
-
-    def on_start(self, _: object) -> None:
-        _state.before_compiling = (*_state.before_compiling, _state.holding)
-        _state.holding = False
-
-    def on_end(self, _: object) -> None:
-        if _state.before_compiling:
-            _state.holding = _state.before_compiling[-1]
-            _state.before_compiling = _state.before_compiling[:-1]
+def begin_compiling() -> None:
+    """Allow Ctrl-C while numba compiles: that takes seconds, and comes before the work starts."""
+    _state.before_compiling = (*_state.before_compiling, _state.holding)
+    _state.holding = False
 
 
-event.register("numba:compile", _Compiling())
+def end_compiling() -> None:
+    """Hold Ctrl-C again, if it was held at the matching `begin_compiling`."""
+    if _state.before_compiling:
+        _state.holding = _state.before_compiling[-1]
+        _state.before_compiling = _state.before_compiling[:-1]
 
 
 def _install() -> bool:

@@ -14,8 +14,6 @@ from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import TypeVar
 
-from trio.lowlevel import disable_ki_protection
-
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -37,6 +35,8 @@ def interruptible(function: F) -> F:
 
     Its caller must be ready for a KeyboardInterrupt at any point of it.
     """
+    from trio.lowlevel import disable_ki_protection  # others here have no need to load trio
+
     _interruptible.add(function.__code__)
     disable_ki_protection(function)  # for when trio itself runs in the main thread
     return function
@@ -52,12 +52,19 @@ def interrupt_if_stuck(thread: int) -> None:
     if call := _interruptible_call_in(thread):
         time.sleep(_STUCK_SECONDS)
         if _interruptible_call_in(thread) is call:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
-            )
+            raise_in(thread)
+
+
+def raise_in(thread: int, error: type[BaseException] = KeyboardInterrupt) -> None:
+    """Have the thread with this identifier raise an error when it next runs Python code."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
+
+
+def frames_of(thread: int) -> list[FrameType]:
+    """Return the calls that the thread with this identifier is in, the innermost first."""
+    innermost = sys._current_frames().get(thread)
+    return [frame for frame, _ in walk_stack(innermost)] if innermost else []
 
 
 def _interruptible_call_in(thread: int) -> FrameType | None:
-    innermost = sys._current_frames().get(thread)
-    frames = (frame for frame, _ in walk_stack(innermost)) if innermost else ()
-    return next((frame for frame in frames if frame.f_code in _interruptible), None)
+    return next((frame for frame in frames_of(thread) if frame.f_code in _interruptible), None)

@@ -6,7 +6,6 @@ from typing import Any
 import numba
 import numpy as np
 
-from cgp.compile.lost_interrupts import keep_interrupts
 from cgp.core.topology import Point as Offset
 from cgp.lab.compiler.loops import loops_for
 from cgp.lab.compiler.outside import Outside
@@ -14,8 +13,6 @@ from cgp.lab.compiler.program import BOOL, FLOAT, INT, SET
 from cgp.lab.compiler.statements import translate
 from cgp.lab.model import NotCompilable, Rows
 from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema
-
-keep_interrupts()
 
 _STORAGE = {BOOL: np.bool_, INT: np.int64, SET: np.int64, FLOAT: np.float64}
 # The first fields of the `lab` record: those that the grid gives, and those that the loops keep.

@@ -24,7 +24,8 @@ BLINKING = """
 import numpy as np
 from cgp import dna
 from cgp.dna.lattice import position_at
-dna.ctrl_c._LARGE = {large}
+from cgp.support import ctrl_c
+ctrl_c._LARGE = {large}
 world = dna.World({runner!r})
 for name in "ab":
     world.book.add_type(name, "red")

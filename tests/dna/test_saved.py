@@ -14,7 +14,7 @@ import cgp
 from cgp import dna
 from cgp.dna.scene import DnaScene
 from cgp.dna.words import split_list
-from tests.view.test_app import in_asyncio, watching
+from tests.helpers.viewer import in_asyncio, watching
 
 STORED = Path(__file__).parents[1] / "stored" / "snowflake.tcl"
 SAVED = STORED.read_text()

@@ -18,7 +18,7 @@ from cgp.dna.scene import DnaScene
 from cgp.view.app import dialogs
 from tests.cli.test_cli import CGP
 from tests.dna.test_world import books, starts, world_of
-from tests.view.test_app import in_asyncio, watching
+from tests.helpers.viewer import in_asyncio, watching
 
 SET_UP = "type X {1 0 0 1}; type Y {0 0 1 0.5}; rule add r"
 

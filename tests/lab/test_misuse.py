@@ -12,8 +12,8 @@ from attrs import define, frozen
 from cgp import CGPError
 from cgp.lab import Cell, Grid, Model, ModelError, chart, model_named, record, sweep, write_csv
 from cgp.lab.scene import LabScene
+from tests.helpers.viewer import in_asyncio, watching
 from tests.lab.test_models import grid_of, model_of
-from tests.view.test_app import in_asyncio, watching
 
 Conway = model_named("conway")
 on_each_runner = pytest.mark.parametrize("runner", ["auto", "tasks"])

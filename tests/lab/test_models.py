@@ -15,7 +15,7 @@ from PIL import Image
 import cgp
 from cgp.lab import MODELS, Cell, Grid, Model, ModelError, model_named, record, sweep
 from cgp.lab.scene import LabScene
-from tests.view.test_app import in_asyncio, watching
+from tests.helpers.viewer import in_asyncio, watching
 
 
 def grid_of(name, seed=0, runner="compiled", **parameters):

@@ -134,7 +134,7 @@ def run(
 
 def _watch(interpreter: Interpreter, title: str) -> int:
     from cgp.cli.watch import present
-    from cgp.dna.scene import DnaScene
+    from cgp.dna.viewer.scene import DnaScene
 
     return present(DnaScene(interpreter, title), playing=False, frames=2)
 

@@ -24,8 +24,8 @@ from cgp.view.drawing import panels
 from cgp.view.drawing.frames import has_colour
 from cgp.view.drawing.image import Sight
 from cgp.view.drawing.painting import paint
-from cgp.view.drawing.screen import Screen
 from cgp.view.scene import Action, Scene
+from cgp.view.screen import Screen
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from cgp.support.files import PathLike, check_writable
 from cgp.support.images import save_images
 from cgp.support.text import quoted
 from cgp.view.drawing.frames import has_colour
-from cgp.view.drawing.screen import Screen
+from cgp.view.screen import Screen
 from cgp.world.running import run
 
 _FILM_SIDES = (640, 2048)  # small boards are magnified to about the first; large ones are shrunk

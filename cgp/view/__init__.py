@@ -3,7 +3,7 @@
 For a script, `picture` draws a pattern, and a `Watcher` draws a running world with its tasks.
 """
 
-from cgp.view.drawing.camera import Camera
+from cgp.view.camera import Camera
 from cgp.view.drawing.frames import Watcher, picture
 
 __all__ = ["Camera", "Watcher", "picture"]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from rich.console import RenderableType
 
 from cgp.core.topology import Box, Point
-from cgp.view.drawing.camera import Camera
+from cgp.view.camera import Camera
 from cgp.view.drawing.image import Sight
-from cgp.view.drawing.screen import Screen
+from cgp.view.screen import Screen
 
 T = TypeVar("T")
 

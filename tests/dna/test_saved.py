@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import cgp
 from cgp import dna
-from cgp.dna.scene import DnaScene
+from cgp.dna.viewer.scene import DnaScene
 from cgp.dna.words import split_list
 from tests.helpers.viewer import in_asyncio, watching
 

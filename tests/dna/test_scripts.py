@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import cgp
 from cgp import dna
-from cgp.dna.scene import DnaScene
+from cgp.dna.viewer.scene import DnaScene
 from cgp.view.app import dialogs
 from tests.cli.test_cli import CGP
 from tests.dna.test_world import books, starts, world_of

@@ -8,9 +8,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from cgp.core.topology import Point
-from cgp.view.drawing.camera import HALF_BLOCKS
-from cgp.view.drawing.screen import Screen
+from cgp.view.camera import HALF_BLOCKS
 from cgp.view.scene import Scene
+from cgp.view.screen import Screen
 
 _LEFT_BUTTON = 1
 

@@ -12,11 +12,11 @@ from cgp.core.topology import Box
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import check_type
 from cgp.support.progress import short
-from cgp.view.drawing.camera import Camera
+from cgp.view.camera import Camera
 from cgp.view.drawing.image import Observer, Sight
 from cgp.view.drawing.painting import paint
 from cgp.view.drawing.panels import legend
-from cgp.view.drawing.screen import Screen
+from cgp.view.screen import Screen
 from cgp.world.world import World
 
 

@@ -10,11 +10,11 @@ from cgp.core.leaves import States
 from cgp.core.topology import Box
 from cgp.network.monitor import Event
 from cgp.network.wiring import MOORE
+from cgp.view.camera import BRAILLE, CLOSEST, HALF_BLOCKS, Camera
 from cgp.view.drawing import palette as inks
-from cgp.view.drawing.camera import BRAILLE, CLOSEST, HALF_BLOCKS, Camera
 from cgp.view.drawing.image import Sight
 from cgp.view.drawing.palette import INKS, IS_FILLED
-from cgp.view.drawing.screen import Screen
+from cgp.view.screen import Screen
 
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 _MARKS = np.array([ord(ink.mark) for ink in INKS], np.uint32)

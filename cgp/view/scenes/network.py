@@ -21,9 +21,9 @@ from cgp.view.drawing import palette as inks
 from cgp.view.drawing.frames import has_colour
 from cgp.view.drawing.image import Sight, TaskMarks
 from cgp.view.drawing.painting import paint
-from cgp.view.drawing.screen import Screen
 from cgp.view.scene import Action
 from cgp.view.scenes.tasks import TaskScene, condition_of
+from cgp.view.screen import Screen
 
 Opener = Callable[[], AbstractAsyncContextManager[Network]]
 

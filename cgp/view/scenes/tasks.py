@@ -11,8 +11,8 @@ from cgp.network.monitor import Event
 from cgp.network.procedure import Address
 from cgp.network.protocols.base import Phase
 from cgp.support.errors import CGPError
+from cgp.view.camera import CLOSEST
 from cgp.view.drawing import panels
-from cgp.view.drawing.camera import CLOSEST
 from cgp.view.drawing.image import TaskMarks
 from cgp.view.drawing.painting import ALIVE_ARROWS, DEAD_ARROWS
 from cgp.view.scene import Action, Scene

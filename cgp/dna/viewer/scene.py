@@ -14,15 +14,15 @@ from rich.text import Text
 
 from cgp.core.topology import Box
 from cgp.core.topology import Point as Pixel
-from cgp.dna.editor import Editor
 from cgp.dna.export import export
 from cgp.dna.lattice import Position
-from cgp.dna.lens import Lens
 from cgp.dna.rulebook import Cell
 from cgp.dna.rules import SPACE
 from cgp.dna.saving import save
 from cgp.dna.scripting import SCRIPTS, Interpreter
 from cgp.dna.spheres import ruleset_colour
+from cgp.dna.viewer.editor import Editor
+from cgp.dna.viewer.lens import Lens
 from cgp.dna.world import World
 from cgp.support.errors import CGPError
 from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE
@@ -30,8 +30,8 @@ from cgp.support.text import printable
 from cgp.view.app.controls import ask_for_new_file
 from cgp.view.drawing import palette as inks
 from cgp.view.drawing.frames import shows_colour
-from cgp.view.drawing.screen import Screen
 from cgp.view.scene import Action, Scene
+from cgp.view.screen import Screen
 
 T = TypeVar("T")
 

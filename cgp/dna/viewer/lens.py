@@ -9,7 +9,7 @@ from cgp.dna.lattice import Position, nearest
 from cgp.dna.spheres import Picture, Projection, Stage
 from cgp.dna.viewpoint import ZOOMS
 from cgp.dna.world import World
-from cgp.view.drawing.camera import HALF_BLOCKS, Camera
+from cgp.view.camera import HALF_BLOCKS, Camera
 from cgp.view.scene import Action
 
 _DEGREES = 10

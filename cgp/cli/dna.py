@@ -12,7 +12,7 @@ from cyclopts import App, Parameter
 from cgp.cli import options
 from cgp.dna import Interpreter, Search, World, arena, load, membranes, verdict
 from cgp.dna.export import OPTIONS_OF, ShortFilmError, export, kind_of
-from cgp.dna.saving import is_saved_world
+from cgp.dna.scripting.saving import is_saved_world
 from cgp.dna.world import RUNNERS
 from cgp.support.errors import CGPError, LimitError, whole_number
 from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE, Output, check_outputs

@@ -10,7 +10,8 @@ from cyclopts import Parameter
 from cgp.cli import options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
-from cgp.reverse import Report, Target, exact, find_start, target_of, text_target
+from cgp.reverse import Report, Target, find_start, target_of, text_target
+from cgp.reverse.exact import predecessor as exact
 from cgp.reverse.problem import COSTS
 from cgp.reverse.search import blank_for
 from cgp.reverse.showing import check_film, film, preview

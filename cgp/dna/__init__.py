@@ -6,8 +6,8 @@ from cgp.dna.lattice import is_valid, neighbours, shells
 from cgp.dna.membranes import Membrane, membranes
 from cgp.dna.rulebook import Cell, Rulebook
 from cgp.dna.rules import Condition, Rule
-from cgp.dna.saving import save
-from cgp.dna.scripting import SCRIPTS, Interpreter, load
+from cgp.dna.scripting.interpreter import SCRIPTS, Interpreter, load
+from cgp.dna.scripting.saving import save
 from cgp.dna.search import Find, Search
 from cgp.dna.viewpoint import Viewpoint
 from cgp.dna.world import World

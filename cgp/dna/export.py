@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from cgp.dna.gltf import glb_of
-from cgp.dna.saving import save
-from cgp.dna.spheres import Picture, Projection, Stage
+from cgp.dna.pictures.gltf import glb_of
+from cgp.dna.pictures.spheres import Picture, Projection, Stage
+from cgp.dna.scripting.saving import save
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, LimitError, check_callable, whole_number
 from cgp.support.files import PathLike, atomic_write, check_writable

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgp.compile.jit import compiled, helper
-from cgp.dna.bricks import new_bricks, place_of, written
 from cgp.dna.lattice import OFFSETS, PORTS, CellTable, Position, box_index, neighbours, position_at
+from cgp.dna.runners.bricks import new_bricks, place_of, written
 from cgp.dna.world import World
 from cgp.support import ctrl_c
 from cgp.support.errors import LimitError

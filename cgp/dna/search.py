@@ -16,7 +16,7 @@ from typing import NamedTuple
 from cgp.dna.lattice import PORTS, shells
 from cgp.dna.membranes import Membrane, membranes
 from cgp.dna.rules import SPACE, Condition, Rule
-from cgp.dna.saving import save
+from cgp.dna.scripting.saving import save
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, LimitError, check_callable, number_within, whole_number
 from cgp.support.files import PathLike, check_writable

@@ -49,10 +49,10 @@ def _runner_named(name: str, settings: dict[str, Any]) -> Runner:
     one_of(name, RUNNERS, "runner")
     check_options(settings, options_of(Settings) if name == "tasks" else [], f"The {name} runner")
     if name == "tasks":
-        from cgp.dna.tasks import TaskRunner
+        from cgp.dna.runners.tasks import TaskRunner
 
         return TaskRunner(**settings)
-    from cgp.dna.events import EventRunner
+    from cgp.dna.runners.events import EventRunner
 
     return EventRunner()
 

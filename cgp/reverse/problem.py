@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cgp.core.rules.circuit import circuit_of
 from cgp.core.rules.rule import Rule
-from cgp.reverse.operations import INSIDE, START
+from cgp.reverse.annealing.operations import INSIDE, START
 from cgp.reverse.penalties import Penalty
 
 Bitmap = NDArray[np.bool_]

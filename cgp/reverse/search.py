@@ -10,11 +10,11 @@ from cgp.core.rules.notation import LIFE
 from cgp.core.rules.rule import Rule
 from cgp.core.topology import Topology
 from cgp.formats.reading import as_pattern
-from cgp.reverse.annealing import Device, anneal
+from cgp.reverse.annealing.processor import Processor
+from cgp.reverse.annealing.schedule import Device, anneal
 from cgp.reverse.budget import Budget, Report
 from cgp.reverse.climbing import BATCH, climb
 from cgp.reverse.problem import COSTS, DISGUISE, Problem
-from cgp.reverse.processor import Processor
 from cgp.reverse.targets import Source, Target, target_of
 from cgp.reverse.tones import densities_for
 from cgp.support.errors import (
@@ -187,7 +187,7 @@ def _problem_of(target: Target, blank: Pattern, generations: int, cost: str, hid
 
 def _device_named(name: str) -> type[Device]:
     if name == "cuda":
-        from cgp.reverse.cuda import Gpu
+        from cgp.reverse.annealing.cuda import Gpu
 
         return Gpu
     return Processor

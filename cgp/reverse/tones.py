@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from cgp.reverse.annealing import anneal
+from cgp.reverse.annealing.processor import Processor
+from cgp.reverse.annealing.schedule import anneal
 from cgp.reverse.budget import Budget
 from cgp.reverse.problem import Problem
-from cgp.reverse.processor import Processor
 
 
 def densities_for(image: Image.Image, problem: Problem, workers: int) -> Any:

@@ -12,8 +12,8 @@ from PIL import Image
 
 import cgp
 from cgp import dna
-from cgp.dna import spheres
-from cgp.dna.tasks import Place
+from cgp.dna.pictures import spheres
+from cgp.dna.runners.tasks import Place
 from cgp.support import ctrl_c
 from tests.helpers.repeated_ctrl_c import interrupt_repeatedly
 
@@ -80,7 +80,7 @@ def test_large_jobs_give_what_small_ones_do(monkeypatch):
 
 @pytest.fixture
 def tcl(monkeypatch):
-    monkeypatch.setattr("cgp.dna.tcl.MAX_MEMORY", 100 << 20, raising=False)
+    monkeypatch.setattr("cgp.dna.scripting.tcl.MAX_MEMORY", 100 << 20, raising=False)
     with dna.Interpreter(dna.World(), StringIO()) as interpreter:
         interpreter.evaluate(SET_UP)
         yield interpreter

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import cgp
 from cgp import dna
+from cgp.dna.scripting.words import split_list
 from cgp.dna.viewer.scene import DnaScene
-from cgp.dna.words import split_list
 from tests.helpers.viewer import in_asyncio, watching
 
 STORED = Path(__file__).parents[1] / "stored" / "snowflake.tcl"

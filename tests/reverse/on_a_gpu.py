@@ -10,11 +10,11 @@ import numpy as np
 from numba import config, cuda, typeof
 
 import cgp
-from cgp.reverse.cone import Design
-from cgp.reverse.cuda import Gpu, compiled
+from cgp.reverse.annealing.cone import Design
+from cgp.reverse.annealing.cuda import Gpu, compiled
+from cgp.reverse.annealing.processor import Processor
+from cgp.reverse.annealing.tiling import tiling_of
 from cgp.reverse.problem import COSTS, DISGUISE, Problem
-from cgp.reverse.processor import Processor
-from cgp.reverse.tiling import tiling_of
 
 RULE = cgp.parse_rule("Life")
 

@@ -1,9 +1,9 @@
-"""The exact search's solver process. Its verdicts are tested in test_reverse.py."""
+"""The exact search's solver process. Its verdicts are tested in test_search.py."""
 
 import pytest
 
 import cgp
-from cgp.reverse import exact
+from cgp.reverse.exact import predecessor
 from tests.helpers.repeated_ctrl_c import interrupt_repeatedly
 
 pytest.importorskip("pysat")
@@ -21,6 +21,6 @@ def test_ctrl_c_stops_a_search_and_the_next_one():
 
 def test_a_solver_that_dies_is_reported(tmp_path, monkeypatch):
     (tmp_path / "dies.py").write_text("raise MemoryError")
-    monkeypatch.setattr(exact, "_SOLVER_PROGRAM", tmp_path / "dies.py")
+    monkeypatch.setattr(predecessor, "_SOLVER_PROGRAM", tmp_path / "dies.py")
     with pytest.raises(cgp.CGPError, match="solver crashed: MemoryError"):
-        exact.find_predecessor("glider")
+        predecessor.find_predecessor("glider")

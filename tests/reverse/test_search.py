@@ -15,10 +15,10 @@ from PIL import Image
 
 import cgp
 from cgp import reverse
-from cgp.reverse.cone import Design
+from cgp.reverse.annealing.cone import Design
+from cgp.reverse.annealing.processor import Processor
+from cgp.reverse.annealing.tiling import tiling_of
 from cgp.reverse.problem import COSTS, Problem
-from cgp.reverse.processor import Processor
-from cgp.reverse.tiling import tiling_of
 from tests.cli.test_cli import CGP
 
 # By Heule, Hartman, Kwekkeboom and Noels; and by Beluchenko.

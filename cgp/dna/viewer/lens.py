@@ -6,7 +6,7 @@ import numpy as np
 
 from cgp.core.topology import Point
 from cgp.dna.lattice import Position, nearest
-from cgp.dna.spheres import Picture, Projection, Stage
+from cgp.dna.pictures.spheres import Picture, Projection, Stage
 from cgp.dna.viewpoint import ZOOMS
 from cgp.dna.world import World
 from cgp.view.camera import HALF_BLOCKS, Camera

@@ -16,11 +16,11 @@ from cgp.core.topology import Box
 from cgp.core.topology import Point as Pixel
 from cgp.dna.export import export
 from cgp.dna.lattice import Position
+from cgp.dna.pictures.spheres import ruleset_colour
 from cgp.dna.rulebook import Cell
 from cgp.dna.rules import SPACE
-from cgp.dna.saving import save
-from cgp.dna.scripting import SCRIPTS, Interpreter
-from cgp.dna.spheres import ruleset_colour
+from cgp.dna.scripting.interpreter import SCRIPTS, Interpreter
+from cgp.dna.scripting.saving import save
 from cgp.dna.viewer.editor import Editor
 from cgp.dna.viewer.lens import Lens
 from cgp.dna.world import World

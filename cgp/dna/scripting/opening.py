@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from cgp.dna.commands import Commands, as_command
-from cgp.dna.saving import FORMAT, HEADER
-from cgp.dna.tcl import Sandbox
-from cgp.dna.words import CommandReader, SubstitutionError
+from cgp.dna.scripting.commands import Commands, as_command
+from cgp.dna.scripting.saving import FORMAT, HEADER
+from cgp.dna.scripting.tcl import Sandbox
+from cgp.dna.scripting.words import CommandReader, SubstitutionError
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, FormatError, LimitError
 from cgp.support.text import quoted

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgp.reverse.operations import START, TOTAL, TOTAL_BITS
-from cgp.reverse.tiling import Tiling
+from cgp.reverse.annealing.operations import START, TOTAL, TOTAL_BITS
+from cgp.reverse.annealing.tiling import Tiling
 from cgp.support import hashing
 
 # A code's eight bits, each at the bottom of its own byte.

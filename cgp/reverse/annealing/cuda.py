@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp.compile.unrolling import unrolled
-from cgp.reverse.cone import Design, Machine, kernels, words_in
-from cgp.reverse.operations import table_of
-from cgp.reverse.tiling import Tiling
+from cgp.reverse.annealing.cone import Design, Machine, kernels, words_in
+from cgp.reverse.annealing.operations import table_of
+from cgp.reverse.annealing.tiling import Tiling
 from cgp.support.errors import CGPError
 from cgp.support.extras import require
 

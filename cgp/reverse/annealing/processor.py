@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from cgp.compile.jit import compiled_with, helper
 from cgp.compile.unrolling import unrolled
-from cgp.reverse.cone import Design, Machine, kernels, words_in
-from cgp.reverse.operations import table_of
-from cgp.reverse.tiling import Tiling
+from cgp.reverse.annealing.cone import Design, Machine, kernels, words_in
+from cgp.reverse.annealing.operations import table_of
+from cgp.reverse.annealing.tiling import Tiling
 
 
 @cache

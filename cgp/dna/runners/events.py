@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 
 from cgp.compile.jit import also_compiled, compiled, helper
-from cgp.dna import bricks as storage
-from cgp.dna.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, written
 from cgp.dna.lattice import (
     OFFSETS,
     PORTS,
@@ -24,6 +22,8 @@ from cgp.dna.lattice import (
     neighbours,
     position_at,
 )
+from cgp.dna.runners import bricks as storage
+from cgp.dna.runners.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, written
 from cgp.dna.transition import EMPTY, LOWEST, Tables, first_result, next_kind, ports_with
 from cgp.support import ctrl_c
 

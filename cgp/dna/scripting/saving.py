@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cgp.dna.lattice import latest
-from cgp.dna.words import as_list, as_word
+from cgp.dna.scripting.words import as_list, as_word
 from cgp.dna.world import World
 from cgp.support.files import PathLike, atomic_write
 from cgp.support.text import printable

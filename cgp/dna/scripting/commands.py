@@ -11,9 +11,9 @@ import numpy as np
 
 from cgp.dna.lattice import CellTable, Position, checked, latest
 from cgp.dna.rules import SPACE, Rule, conditions_in
-from cgp.dna.tcl import Sandbox
+from cgp.dna.scripting.tcl import Sandbox
+from cgp.dna.scripting.words import split_list
 from cgp.dna.viewpoint import DEFAULT_ZOOM
-from cgp.dna.words import split_list
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
 from cgp.support.text import quoted

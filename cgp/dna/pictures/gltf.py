@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cgp.dna.lattice import SPACING, latest
-from cgp.dna.spheres import Stage, colours_of
+from cgp.dna.pictures.spheres import Stage, colours_of
 from cgp.dna.transition import EMPTY
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, LimitError

@@ -9,18 +9,19 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, Self, TextIO
 
-from cgp.dna.commands import NAMES, Commands, UsageError, as_command
-from cgp.dna.opening import open_saved_world
-from cgp.dna.saving import HEADER, is_saved_world, save
-from cgp.dna.tcl import Sandbox, Stopped
-from cgp.dna.words import split_list
+from cgp.dna.scripting.commands import NAMES, Commands, UsageError, as_command
+from cgp.dna.scripting.opening import open_saved_world
+from cgp.dna.scripting.saving import HEADER, is_saved_world, save
+from cgp.dna.scripting.tcl import Sandbox, Stopped
+from cgp.dna.scripting.words import split_list
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, FormatError, LimitError, one_of, suggestion
 from cgp.support.files import MAX_FILE_BYTES, PathLike
 from cgp.support.outputs import DNA_WORLD, objection_to_replacing
 from cgp.support.text import printable, quoted
 
-SCRIPTS = {path.stem: path for path in sorted(Path(__file__).with_name("scripts").glob("*.tcl"))}
+_BUILT_IN = Path(__file__).parents[1] / "scripts"
+SCRIPTS = {path.stem: path for path in sorted(_BUILT_IN.glob("*.tcl"))}
 
 _WITHHELD = ("exec", "open", "socket", "cd", "pwd", "glob", "load", "interp", "fconfigure")
 _MOST_KEPT_OUTPUT = 1 << 24  # characters, where they are gathered in memory

@@ -14,11 +14,11 @@ import numpy as np
 
 from cgp.compile.unrolling import Operation
 from cgp.core.rules.rule import Rule
-from cgp.reverse import operations
-from cgp.reverse.operations import FIRST_SUM, MOVES, START, THRESHOLDS, TOTAL, TOTAL_BITS
+from cgp.reverse.annealing import operations
+from cgp.reverse.annealing.operations import FIRST_SUM, MOVES, START, THRESHOLDS, TOTAL, TOTAL_BITS
+from cgp.reverse.annealing.tiling import Tiling
+from cgp.reverse.annealing.windows import transfers
 from cgp.reverse.penalties import SUM_BITS, Penalty
-from cgp.reverse.tiling import Tiling
-from cgp.reverse.windows import transfers
 from cgp.support import hashing
 
 _DRAWS = 4096

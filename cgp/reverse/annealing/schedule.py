@@ -7,10 +7,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from cgp.reverse.annealing.cone import Design
+from cgp.reverse.annealing.tiling import Tiling, tiling_of
 from cgp.reverse.budget import Budget
-from cgp.reverse.cone import Design
 from cgp.reverse.problem import Problem
-from cgp.reverse.tiling import Tiling, tiling_of
 
 _QUENCH = 0.02  # the last share of the budget, in which nothing worse is accepted
 _RESUMED = 0.5  # how far a resumed search has cooled already

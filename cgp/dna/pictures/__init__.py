@@ -1,0 +1,1 @@
+"""A DNA world as shaded spheres, and as a 3D model."""

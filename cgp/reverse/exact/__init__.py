@@ -1,0 +1,1 @@
+"""The exact search for a predecessor, with a SAT solver."""

@@ -16,7 +16,7 @@ from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
 from cgp.lab.schema import offsets_of
-from cgp.parallel.executors import Cluster, Threads
+from cgp.parallel.cluster import Cluster, Threads
 from cgp.parallel.jobs import Jobs
 from cgp.support.errors import CGPError, check_type, one_of, whole_number
 from cgp.support.extras import require

@@ -11,7 +11,7 @@ import cgp
 from cgp.engines.auto import Auto
 from cgp.engines.hashlife.engine import Hashlife
 from cgp.engines.packed.engine import Packed
-from cgp.engines.packed.world_of_tiles import DENSE, SPARSE, Tiled
+from cgp.engines.packed.tiled_world import DENSE, SPARSE, Tiled
 from cgp.engines.registry import engine_spec
 from cgp.world.running import start_engine
 from tests.helpers.golly import PATTERNS, needs_golly

@@ -17,10 +17,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cgp
-from cgp.engines.packed.world_of_tiles import DENSE, SPARSE
-from cgp.engines.regions.divided import Divided
+from cgp.engines.packed.tiled_world import DENSE, SPARSE
+from cgp.engines.regions.divided_world import Divided
 from cgp.engines.regions.engine import Regions
-from cgp.parallel import executors as crews
+from cgp.parallel import cluster as crews
 from cgp.testing import assert_agrees, patterns, topologies
 
 small_grids = patterns(

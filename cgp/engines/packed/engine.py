@@ -5,7 +5,7 @@ from typing import Any
 from cgp.core.pattern import Pattern
 from cgp.engines.base import Delegating
 from cgp.engines.packed.counting import Counting
-from cgp.engines.packed.world_of_tiles import DENSE, SPARSE, Grain, Tiled, grains_for
+from cgp.engines.packed.tiled_world import DENSE, SPARSE, Grain, Tiled, grains_for
 
 # Changing grain costs about as much as a hundred generations.
 _GENERATIONS_BETWEEN_CHANGES = 256

@@ -6,9 +6,9 @@ from cgp.core.pattern import Pattern
 from cgp.core.soup import Soup
 from cgp.core.topology import Box
 from cgp.engines.packed.engine import Packed
-from cgp.engines.packed.world_of_tiles import Grain, grains_for
-from cgp.engines.regions.divided import Divided
-from cgp.parallel.executors import Cluster, Threads
+from cgp.engines.packed.tiled_world import Grain, grains_for
+from cgp.engines.regions.divided_world import Divided
+from cgp.parallel.cluster import Cluster, Threads
 from cgp.support.errors import CGPError, whole_number
 
 MAX_WORKERS = 4096

@@ -11,11 +11,11 @@ from cgp.core.quadtree import Quadtree
 from cgp.core.soup import Soup
 from cgp.core.topology import Box
 from cgp.engines.base import Engine
-from cgp.engines.packed.world_of_tiles import Grain, axes_for, origin_for
+from cgp.engines.packed.tiled_world import Grain, axes_for, origin_for
 from cgp.engines.regions import region as jobs
 from cgp.engines.regions.region import Plan, Region, Report
 from cgp.engines.regions.treemap import Rectangle, Sample, cut, imbalance
-from cgp.parallel.executors import Cluster, Handle, Threads
+from cgp.parallel.cluster import Cluster, Handle, Threads
 from cgp.support.pacing import within_slice
 
 _TOLERATED_IMBALANCE = 1.1

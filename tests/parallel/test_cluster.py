@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 import cgp
-from cgp.parallel import executors as crews
+from cgp.parallel import cluster as crews
 
 TORUS = "B3/S23:T200,200"
 

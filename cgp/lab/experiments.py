@@ -5,7 +5,6 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from functools import partial
 from itertools import product
 from numbers import Number
 from pathlib import Path
@@ -16,8 +15,8 @@ from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
 from cgp.lab.schema import offsets_of
-from cgp.parallel.cluster import Cluster, Threads
-from cgp.parallel.jobs import Jobs
+from cgp.parallel.cluster import DaskExecutor
+from cgp.parallel.threads import ThreadExecutor
 from cgp.support.errors import CGPError, check_type, one_of, whole_number
 from cgp.support.extras import require
 from cgp.support.files import PathLike, atomic_write, check_writable, write_text
@@ -92,19 +91,17 @@ def sweep(
     for choice in choices:  # refuse a bad value before anything has run
         offsets_of(changed(model_named(model)() if isinstance(model, str) else model, choice))
     rows: Table = []
-    jobs = Jobs()
-    run = _last_row if cluster else partial(jobs.run, _last_row)
-    with closing(Cluster(cluster, workers) if cluster else Threads(workers)) as crew:
-        try:
-            for handle in [
-                crew.submit(home, run, model, choice, seed, steps, runner)
-                for home, (choice, seed) in enumerate(product(choices, seeds))
-            ]:
-                rows += crew.gather([handle])
-                if progress:
-                    progress(len(rows))
-        finally:
-            jobs.stop()
+    executor = (
+        DaskExecutor(cluster, workers) if cluster else ThreadExecutor(workers, wait_for_jobs=True)
+    )
+    with closing(executor):
+        for handle in [
+            executor.submit(worker, _last_row, model, choice, seed, steps, runner)
+            for worker, (choice, seed) in enumerate(product(choices, seeds))
+        ]:
+            rows += executor.gather([handle])
+            if progress:
+                progress(len(rows))
     return rows
 
 

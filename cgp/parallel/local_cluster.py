@@ -8,28 +8,34 @@ wait for the tasks that are running. Here only the client hears Ctrl-C, and it k
 import asyncio
 import logging
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
-from typing import Any
 
 from distributed import LocalCluster, Nanny, Status
 from distributed.system import MEMORY_LIMIT
 
 
 class _AbruptNanny(Nanny):  # type: ignore[misc]
-    """A nanny starts a worker's process, and restarts it if it dies. This one joins `roll`."""
+    """In Dask, a nanny starts a worker's process, and restarts it if it dies.
 
-    def __init__(self, *arguments: Any, roll: list["_AbruptNanny"], **options: Any) -> None:
+    This one can also kill it at any moment. It adds itself to `nannies`, since the cluster lists
+    a nanny only once its worker has started.
+    """
+
+    def __init__(
+        self, *arguments: object, nannies: list["_AbruptNanny"], **options: object
+    ) -> None:
         super().__init__(*arguments, **options)
         self.is_wanted = True
-        roll.append(self)
+        nannies.append(self)
 
     async def instantiate(self) -> Status:
         """Start the process, with Ctrl-C blocked from its first instruction."""
         if not self.is_wanted:
             return Status.closed
-        if hasattr(signal, "pthread_sigmask"):  # Windows has none
+        if sys.platform != "win32":  # which cannot block a signal
             resource_tracker.ensure_running()  # first, because starting it unblocks the signal
             # This is Dask's thread, and the processes that it starts inherit its mask.
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -44,7 +50,10 @@ class _AbruptNanny(Nanny):  # type: ignore[misc]
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[LocalCluster]:
-    """A scheduler in this process, and so many workers in processes of their own."""
+    """Start a scheduler in this process, and so many workers in processes of their own.
+
+    However the block ends, the workers are killed, with whatever jobs they are running.
+    """
     nannies: list[_AbruptNanny] = []
 
     async def start_workers() -> None:
@@ -64,7 +73,7 @@ def local_cluster(workers: int) -> Iterator[LocalCluster]:
         memory_limit=MEMORY_LIMIT // workers,
         processes=True,
         worker_class=_AbruptNanny,
-        roll=nannies,
+        nannies=nannies,  # Dask passes what it does not know on to each nanny
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},

@@ -1,92 +1,111 @@
-"""A pool of threads that Ctrl-C can stop.
+"""The executor that runs jobs on threads of this process.
 
-Python raises `KeyboardInterrupt` only in the main thread, and its own pool waits for the jobs
-that are running, even at exit. A job here, such as one run of a sweep, may take hours.
+Compiled code lets go of the interpreter's lock, so its threads really run side by side. Python's
+own `ThreadPoolExecutor` will not do, because it waits for the jobs that are running, even at exit.
+A job here, such as one run of a sweep, may take hours, and Ctrl-C has to stop it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
-from threading import Lock, Thread, get_ident
-from time import perf_counter, sleep
-from typing import Any, TypeVar
+from threading import Thread
+from time import perf_counter
+from typing import Generic, TypeVar
 
-from cgp.support.interrupts import frames_of, raise_in
+from attrs import frozen
+
+from cgp.parallel.executor import Executor, Handle
+from cgp.parallel.jobs import Interrupted, Jobs
+from cgp.support.interrupts import result_of
+from cgp.support.machine import cores
 
 T = TypeVar("T")
 
 _SECONDS_TO_STOP = 0.3
-_SECONDS_BETWEEN_LOOKS = 0.01
 
 
-class Pool:
-    """Runs jobs on up to `size` threads, which start as they are needed."""
+@frozen
+class _Ready(Generic[T]):
+    """A handle to a value that is already known."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    value: T
+
+    def result(self) -> T:
+        return self.value
+
+
+class ThreadExecutor(Executor):
+    """Runs jobs on up to `workers` threads, which start as they are needed.
+
+    All threads see the same memory, so nothing is copied, and any thread may take any job.
+    Submitting a job first waits for the handles among its arguments.
+
+    Args:
+        workers: By default, one for each core.
+        wait_for_jobs: Have `close` wait until the jobs that it interrupts have ended. Otherwise
+            it waits only for a moment.
+    """
+
+    is_remote = False
+
+    def __init__(self, workers: int | None, *, wait_for_jobs: bool = False) -> None:
+        self.workers = workers or cores()
+        self._timeout = None if wait_for_jobs else _SECONDS_TO_STOP
         self._threads: list[Thread] = []
-        self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
-        self._is_closed = False
-        self._busy: set[int] = set()  # the threads that are in a job
-        self._lock = Lock()  # guards the two above
+        self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()  # None ends a thread
+        self._jobs = Jobs()
 
-    def submit(self, job: Callable[[], T]) -> Future[T]:
-        """Run a job when a thread is free."""
+    def submit(self, worker: int, job: Callable[..., T], *arguments: object) -> Handle[T]:
         future: Future[T] = Future()
-        self._jobs.put((future, job))
-        if len(self._threads) < self._size:
+        self._queue.put(partial(self._run, future, job, _values_of(arguments)))
+        if len(self._threads) < self.workers:
             # A daemon, so that a job that is stuck in compiled code cannot hold up the exit.
             thread = Thread(target=self._work, name="cgp-worker", daemon=True)
             self._threads.append(thread)
             thread.start()
         return future
 
-    def _work(self) -> None:
-        with suppress(KeyboardInterrupt):  # from `close`, just as a job ended
-            while self._run_next():
-                pass
+    def submit_update(self, worker: int, job: Callable[..., T], *arguments: object) -> Handle[T]:
+        return self.submit(worker, job, *arguments)
 
-    def _run_next(self) -> bool:
-        """Wait for a job and run it; or return False, if the pool has been closed."""
-        next_job = self._jobs.get()
-        with self._lock:
-            if next_job is None or self._is_closed:
-                return False
-            self._busy.add(get_ident())
-        future, job = next_job
-        try:
-            finish = partial(future.set_result, job())
-        except BaseException as error:
-            finish = partial(future.set_exception, error)
-        with self._lock:
-            self._busy.discard(get_ident())
-        finish()
-        return True
+    def submit_lookup(self, worker: int, job: Callable[..., T], *arguments: object) -> Handle[T]:
+        return _Ready(job(*_values_of(arguments)))
+
+    def gather(self, handles: Sequence[Handle[T]]) -> list[T]:
+        return [_wait_for(handle) for handle in handles]
+
+    def backed_up(self, handles: list[Handle[T]]) -> list[Handle[T]]:
+        return handles  # a thread is never lost
 
     def close(self) -> None:
-        """Drop the jobs that have not begun, and raise `KeyboardInterrupt` in those that have."""
-        with self._lock:
-            self._is_closed = True
-            if self._busy:
-                Thread(target=self._interrupt_jobs, name="cgp-stopper", daemon=True).start()
-        for _ in self._threads:
-            self._jobs.put(None)
+        """Drop the jobs that have not begun, and raise `Interrupted` in those that have."""
         deadline = perf_counter() + _SECONDS_TO_STOP
+        for _ in self._threads:
+            self._queue.put(None)
+        self._jobs.stop(self._timeout)
         for thread in filter(Thread.is_alive, self._threads):
             thread.join(max(0, deadline - perf_counter()))
 
-    def _interrupt_jobs(self) -> None:
-        while self._busy:
-            with self._lock:
-                for thread in [each for each in self._busy if not _is_compiling(each)]:
-                    self._busy.remove(thread)
-                    raise_in(thread)
-            sleep(_SECONDS_BETWEEN_LOOKS)
+    def _work(self) -> None:
+        with suppress(Interrupted):  # from `close`, just as a job ended
+            while (run_job := self._queue.get()) and not self._jobs.is_stopped:
+                run_job()
+                del run_job  # or an idle thread would keep the job's arguments and result alive
+
+    def _run(self, future: Future[T], job: Callable[..., T], arguments: list[object]) -> None:
+        try:
+            result = self._jobs.run(job, *arguments)
+        except BaseException as error:
+            future.set_exception(error)
+        else:
+            future.set_result(result)
 
 
-def _is_compiling(thread: int) -> bool:
-    """LLVM calls back into Python, and an exception there would be printed and then lost."""
-    frames = frames_of(thread)
-    return any(frame.f_globals.get("__name__", "").startswith("llvmlite.") for frame in frames)
+def _wait_for(handle: Handle[T]) -> T:
+    return result_of(handle) if isinstance(handle, Future) else handle.result()
+
+
+def _values_of(arguments: Sequence[object]) -> list[object]:
+    return [_wait_for(each) if isinstance(each, Future | _Ready) else each for each in arguments]

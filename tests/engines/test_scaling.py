@@ -20,7 +20,7 @@ import cgp
 from cgp.engines.packed.tiled_world import DENSE, SPARSE
 from cgp.engines.regions.divided_world import Divided
 from cgp.engines.regions.engine import Regions
-from cgp.parallel import cluster as crews
+from cgp.parallel.threads import ThreadExecutor
 from cgp.testing import assert_agrees, patterns, topologies
 
 small_grids = patterns(
@@ -112,8 +112,8 @@ def test_regions_in_any_partition_halo_and_rebalancing(rule, grid, grain, halo, 
     expected = start = cgp.Pattern.soup(60, 90, seed=seed, rule=f"{rule}:{grid}")
     if start.rule.births_from_nothing and not start.topology.finite:
         expected = start = start.with_topology("P70,100")
-    chance, crew = Random(seed), crews.Threads(3)
-    engine = Divided(start, grain, crew, halo, None)
+    chance, executor = Random(seed), ThreadExecutor(3)
+    engine = Divided(start, grain, executor, halo, None)
     engine.step(3)
     expected = cgp.run(expected, 3, "set")
     assert engine.snapshot() == expected
@@ -122,7 +122,7 @@ def test_regions_in_any_partition_halo_and_rebalancing(rule, grid, grain, halo, 
         engine.step(generations := chance.randint(1, 90))
         expected = cgp.run(expected, generations, "board")
         assert (engine.snapshot(), engine.population()) == (expected, expected.population)
-    crew.close()
+    executor.close()
 
 
 def test_regions_follow_the_activity():
@@ -151,7 +151,7 @@ def test_regions_make_the_same_soup(rule):
 @pytest.mark.slow
 def test_dask_recovers_from_twenty_killed_workers(monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(crews, "_SECONDS_BETWEEN_BACKUPS", 0)
+    monkeypatch.setattr("cgp.parallel.cluster._SECONDS_BETWEEN_BACKUPS", 0)
     start, chance = cgp.Pattern.soup(300, 300, rule="Life:T300,300"), Random(1)
     scheduler = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
 

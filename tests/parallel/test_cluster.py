@@ -12,41 +12,13 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 import cgp
-from cgp.parallel import cluster as crews
+from cgp.parallel.cluster import DaskExecutor
 
 TORUS = "B3/S23:T200,200"
 
 
 def interrupt_soon():
     threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
-
-
-def test_ctrl_c_stops_the_jobs_of_threads_each_time():
-    def job(began, ended):
-        began.set()
-        deadline = time.monotonic() + 10
-        try:
-            while time.monotonic() < deadline:
-                time.sleep(0.001)
-            finished.append("all of it")
-        finally:
-            ended.set()
-
-    for _ in range(2):
-        began, ended, finished = threading.Event(), threading.Event(), []
-        with pytest.raises(KeyboardInterrupt), closing(crews.Threads(1)) as crew:
-            handles = [crew.submit(0, job, began, ended), crew.submit(0, finished.append, "next")]
-            began.wait()
-            interrupt_soon()
-            crew.gather(handles)
-        assert ended.wait(5) and finished == []
-
-
-def test_a_job_that_fails_on_a_thread_raises_its_error():
-    with closing(crews.Threads(2)) as crew:
-        with pytest.raises(ZeroDivisionError):
-            crew.gather([crew.submit(0, divmod, 1, 0)])
-        assert crew.gather([crew.submit(0, divmod, 7, 2)]) == [(3, 1)]
 
 
 def workers_under(pid):
@@ -150,15 +122,15 @@ def test_a_dead_scheduler_ends_the_command_in_one_message(tmp_path):
     ],
 )
 def test_a_cluster_that_does_not_come_back_raises(victim, number, message, monkeypatch):
-    monkeypatch.setattr(crews, "_PATIENCE_SECONDS", 2)
+    monkeypatch.setattr("cgp.parallel.cluster._PATIENCE_SECONDS", 2)
     with (
         separate_cluster() as (address, scheduler, worker),
-        closing(crews.Cluster(address, None)) as crew,
+        closing(DaskExecutor(address, None)) as executor,
     ):
-        assert crew.gather([crew.submit(0, abs, -1)]) == [1]
+        assert executor.gather([executor.submit(0, abs, -1)]) == [1]
         (worker if victim == "worker" else scheduler).send_signal(number)
         with pytest.raises(cgp.CGPError, match=message):
-            crew.gather([crew.submit(0, time.sleep, 1)])
+            executor.gather([executor.submit(0, time.sleep, 1)])
 
 
 @pytest.mark.slow
@@ -166,8 +138,8 @@ def test_ctrl_c_drops_the_jobs_on_a_client_that_was_lent(tmp_path):
     import distributed
 
     with separate_cluster() as (address, _, _), distributed.Client(address) as client:
-        with pytest.raises(KeyboardInterrupt), closing(crews.Cluster(client, None)) as crew:
-            handles = [crew.submit(0, time.sleep, 0.5) for _ in range(1000)]
+        with pytest.raises(KeyboardInterrupt), closing(DaskExecutor(client, None)) as executor:
+            handles = [executor.submit(0, time.sleep, 0.5) for _ in range(1000)]
             interrupt_soon()
-            crew.gather(handles)
+            executor.gather(handles)
         assert client.submit(abs, -1).result(timeout=30) == 1

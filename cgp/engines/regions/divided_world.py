@@ -15,7 +15,7 @@ from cgp.engines.packed.tiled_world import Grain, axes_for, origin_for
 from cgp.engines.regions import region as jobs
 from cgp.engines.regions.region import Plan, Region, Report
 from cgp.engines.regions.treemap import Rectangle, Sample, cut, imbalance
-from cgp.parallel.cluster import Cluster, Handle, Threads
+from cgp.parallel.executor import Executor, Handle
 from cgp.support.pacing import within_slice
 
 _TOLERATED_IMBALANCE = 1.1
@@ -27,7 +27,7 @@ class Divided(Engine):
     """Neighbours exchange halos every `halo` generations, rounded up to a whole visit."""
 
     def __init__(
-        self, pattern: Pattern, grain: Grain, crew: Threads | Cluster, halo: int, soup: Soup | None
+        self, pattern: Pattern, grain: Grain, crew: Executor, halo: int, soup: Soup | None
     ) -> None:
         blank = pattern.with_tree(Quadtree.empty())
         super().__init__(blank)
@@ -40,7 +40,7 @@ class Divided(Engine):
         narrowest = min(axis.span // axis.tiles for axis in axes_for(pattern, grain))
         ring = -(-self._period * pattern.rule.range // narrowest)
         self.plan = plan = Plan(blank, grain, origin_for(pattern), ring)
-        self._lay_out(cut(plan.whole, self._first_work(pattern, soup), crew.size))
+        self._lay_out(cut(plan.whole, self._first_work(pattern, soup), crew.workers))
 
         def source(own: Rectangle) -> Quadtree | Soup:
             return soup or (
@@ -95,22 +95,25 @@ class Divided(Engine):
     def _neighbours(self, own: Rectangle) -> list[Rectangle]:
         return [self.rectangles[home] for home in self._senders[self.rectangles.index(own)]]
 
-    def _each(self, job: Any, *arguments: Any) -> list[Handle]:
+    def _each(self, job: Any, *arguments: Any) -> list[Handle[Any]]:
         """Start a job on every region, with a fresh ring."""
         crew, regions = self._crew, self._regions
         rings = [
-            [crew.pick(sender, jobs.halo_for, regions[sender], own) for sender in senders]
+            [crew.submit_lookup(sender, jobs.halo_for, regions[sender], own) for sender in senders]
             for own, senders in zip(self.rectangles, self._senders, strict=True)
         ]
         return [
-            crew.update(home, job, regions[home], *arguments, *ring)
+            crew.submit_update(home, job, regions[home], *arguments, *ring)
             for home, ring in enumerate(rings)
         ]
 
     def _wait(self) -> None:
         crew = self._crew
         self.reports = crew.gather(
-            [crew.pick(home, jobs.report_of, each) for home, each in enumerate(self._regions)]
+            [
+                crew.submit_lookup(home, jobs.report_of, each)
+                for home, each in enumerate(self._regions)
+            ]
         )
 
     def advance(self, generations: int) -> int:
@@ -124,7 +127,7 @@ class Divided(Engine):
             done, self._lag = done + stride, 0
             if stride == self._period:
                 self._rebalance()
-            self._regions = self._crew.secured(self._regions)
+            self._regions = self._crew.backed_up(self._regions)
         if done < whole:
             return done - lag
         self._lag = wanted - whole
@@ -134,12 +137,12 @@ class Divided(Engine):
         """Cut again, if the activity has moved and that would help."""
         most = max(report.awake for report in self.reports)
         if most > max(
-            _FEWEST_TILES_TO_BALANCE, _TOLERATED_IMBALANCE * self.awake / self._crew.size
+            _FEWEST_TILES_TO_BALANCE, _TOLERATED_IMBALANCE * self.awake / self._crew.workers
         ):
             work = Sample(
                 *map(np.concatenate, zip(*(report.work for report in self.reports), strict=True))
             )
-            rectangles = cut(self.plan.whole, work, self._crew.size)
+            rectangles = cut(self.plan.whole, work, self._crew.workers)
             if imbalance(rectangles, work) * (1 + _TOLERATED_IMBALANCE) / 2 < imbalance(
                 self.rectangles, work
             ):

@@ -8,7 +8,8 @@ from cgp.core.topology import Box
 from cgp.engines.packed.engine import Packed
 from cgp.engines.packed.tiled_world import Grain, grains_for
 from cgp.engines.regions.divided_world import Divided
-from cgp.parallel.cluster import Cluster, Threads
+from cgp.parallel.cluster import DaskExecutor
+from cgp.parallel.threads import ThreadExecutor
 from cgp.support.errors import CGPError, whole_number
 
 MAX_WORKERS = 4096
@@ -45,7 +46,7 @@ class Regions(Packed):
         if self._halo > MAX_HALO or (workers or 0) > MAX_WORKERS:
             raise CGPError(f"The limits are {MAX_WORKERS:,} workers, and a halo of {MAX_HALO:,}.")
         self._soup = soup
-        self._crew = Threads(workers) if cluster is None else Cluster(cluster, workers)
+        self._crew = ThreadExecutor(workers) if cluster is None else DaskExecutor(cluster, workers)
         try:
             super().__init__(pattern)
         except BaseException:

@@ -7,10 +7,7 @@ from functools import partial
 from types import BuiltinFunctionType, FunctionType
 
 from cgp.lab.compiler import operators
-from cgp.lab.compiler.expressions import Expressions, Scope, refusal
-from cgp.lab.compiler.operators import ZERO, as_index, literal, truth
-from cgp.lab.compiler.outside import free_name
-from cgp.lab.compiler.program import (
+from cgp.lab.compiler.builder import (
     BOOL,
     FLOAT,
     INT,
@@ -26,6 +23,9 @@ from cgp.lab.compiler.program import (
     widened,
     without_storage,
 )
+from cgp.lab.compiler.expressions import Expressions, Scope, refusal
+from cgp.lab.compiler.operators import ZERO, as_index, literal, truth
+from cgp.lab.compiler.outside import free_name
 from cgp.lab.model import Lab, NotCompilable
 
 Body = Callable[[Value], object]  # writes the code that a loop runs for one item

@@ -9,9 +9,7 @@ from functools import partial, reduce
 from types import FunctionType
 
 from cgp.lab.compiler import operators
-from cgp.lab.compiler.operators import as_index, truth
-from cgp.lab.compiler.outside import Outside, class_member, free_name, stored_attribute
-from cgp.lab.compiler.program import (
+from cgp.lab.compiler.builder import (
     INT,
     LAB,
     NEIGHBOURS,
@@ -28,6 +26,8 @@ from cgp.lab.compiler.program import (
     widened,
     without_storage,
 )
+from cgp.lab.compiler.operators import as_index, truth
+from cgp.lab.compiler.outside import Outside, class_member, free_name, stored_attribute
 from cgp.lab.model import ONLY_ITS_OWN_CELL, Lab, NotCompilable
 from cgp.lab.schema import Schema
 

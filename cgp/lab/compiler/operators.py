@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from cgp.lab.compiler.program import (
+from cgp.lab.compiler.builder import (
     BOOL,
     FLOAT,
     INT,

@@ -12,7 +12,7 @@ from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any, NamedTuple
 
 from cgp.lab.compiler.arithmetic import SET_BITS
-from cgp.lab.compiler.program import (
+from cgp.lab.compiler.builder import (
     INT,
     NONE,
     SET,

@@ -7,9 +7,9 @@ import numba
 import numpy as np
 
 from cgp.core.topology import Point as Offset
+from cgp.lab.compiler.builder import BOOL, FLOAT, INT, SET
 from cgp.lab.compiler.loops import loops_for
 from cgp.lab.compiler.outside import Outside
-from cgp.lab.compiler.program import BOOL, FLOAT, INT, SET
 from cgp.lab.compiler.statements import translate
 from cgp.lab.model import NotCompilable, Rows
 from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema

@@ -8,11 +8,7 @@ from types import FunctionType, MemberDescriptorType
 from typing import Any, NamedTuple
 
 from cgp.lab.compiler import operators
-from cgp.lab.compiler.calls import Calls
-from cgp.lab.compiler.expressions import Scope, refusal
-from cgp.lab.compiler.operators import truth
-from cgp.lab.compiler.outside import Outside, class_member
-from cgp.lab.compiler.program import (
+from cgp.lab.compiler.builder import (
     BOOL,
     LAB,
     NEIGHBOURS,
@@ -26,6 +22,10 @@ from cgp.lab.compiler.program import (
     Value,
     without_storage,
 )
+from cgp.lab.compiler.calls import Calls
+from cgp.lab.compiler.expressions import Scope, refusal
+from cgp.lab.compiler.operators import truth
+from cgp.lab.compiler.outside import Outside, class_member
 from cgp.lab.compiler.source import definition_of
 from cgp.lab.model import NotCompilable
 from cgp.lab.schema import Schema

@@ -1,7 +1,9 @@
 """Canonical forms, apgcodes and common names of periodic objects."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,37 +14,27 @@ from cgp.core.rules.rule import Rule
 from cgp.core.topology import Point
 from cgp.formats.apgcode import spell
 
-Turn = Callable[[States], States]
 
-_ORIENTATIONS: list[Turn] = [
-    lambda cells: cells,
-    lambda cells: cells[::-1],
-    lambda cells: cells[:, ::-1],
-    lambda cells: cells[::-1, ::-1],
-    lambda cells: cells.T,
-    lambda cells: cells.T[::-1],
-    lambda cells: cells.T[:, ::-1],
-    lambda cells: cells.T[::-1, ::-1],
-]
+class _Orientation(NamedTuple):
+    """One of the eight ways to turn and mirror a square: perhaps swap x and y, then mirror."""
+
+    transposed: bool
+    x_step: int  # -1 to swap left and right, or else 1
+    y_step: int  # -1 to swap top and bottom, or else 1
+
+    def of_offset(self, offset: Point) -> Point:
+        x, y = offset[::-1] if self.transposed else offset
+        return x * self.x_step, y * self.y_step
+
+    def of_cells(self, cells: States) -> States:
+        return (cells.T if self.transposed else cells)[:: self.y_step, :: self.x_step]
 
 
 @cache
-def _symmetries(rule: Rule) -> list[Turn]:
+def _symmetries(rule: Rule) -> list[_Orientation]:
     """The orientations in which a pattern behaves the same: all eight, under most rules."""
-    weights = np.zeros((2 * rule.range + 1,) * 2, np.uint8)
-    for (dx, dy), weight in zip(rule.offsets, rule.weights, strict=True):
-        weights[dy + rule.range, dx + rule.range] = weight
-
-    def keeps_rule(turn: Turn) -> bool:
-        if not np.array_equal(turn(weights) > 0, weights > 0):
-            return False
-        pairs = list(zip(weights.ravel().tolist(), turn(weights).ravel().tolist(), strict=True))
-        return rule.totalistic or all(
-            masks == {sum(new for old, new in pairs if mask & old) for mask in masks}
-            for masks in (rule.birth, rule.survival)
-        )
-
-    return list(filter(keeps_rule, _ORIENTATIONS))
+    every = (_Orientation(*choice) for choice in product((False, True), (1, -1), (1, -1)))
+    return [orientation for orientation in every if rule.is_symmetric(orientation.of_offset)]
 
 
 def canonical(phases: Iterable[States], rule: Rule) -> tuple[str, States]:
@@ -51,7 +43,7 @@ def canonical(phases: Iterable[States], rule: Rule) -> tuple[str, States]:
     def spelling(cells: States) -> str:
         return "_".join(spell(plane_of(cells, p)) for p in range((rule.states - 1).bit_length()))
 
-    turned = (turn(phase) for phase in phases for turn in _symmetries(rule))
+    turned = (each.of_cells(phase) for phase in phases for each in _symmetries(rule))
     return min(
         ((spelling(cells), cells) for cells in turned), key=lambda form: (len(form[0]), form[0])
     )

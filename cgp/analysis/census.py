@@ -71,7 +71,7 @@ def census(
     Objects that would each do the same alone are counted apart, however close they are.
     """
     start, spec = as_pattern(pattern), engine_spec(engine)
-    if start.rule.births_from_nothing:
+    if start.rule.fills_empty_space:
         raise CGPError(f"Under {start.rule} empty space comes alive, so no object stands apart.")
     fate = fate_of(start, limit, seconds, spec, progress)
     if not fate.settled:

@@ -1,8 +1,10 @@
 """Small periodic objects, followed by themselves on the plane."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from math import inf
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -101,53 +103,76 @@ def clusters(
             yield group
 
 
+class _Member(NamedTuple):
+    """A cell in one phase of a cycle."""
+
+    phase: int
+    cell: Point
+
+
+class _Families:
+    """Cells in sets that can be joined: a union-find. Each set is known by its leader."""
+
+    def __init__(self, members: Iterable[_Member]) -> None:
+        self._parents = {member: member for member in members}
+
+    def leader(self, member: _Member) -> _Member:
+        parents = self._parents
+        while parents[member] != member:
+            parents[member] = parents[parents[member]]  # shortens the path for next time
+            member = parents[member]
+        return member
+
+    def join(self, members: list[_Member]) -> None:
+        for member in members[1:]:
+            self._parents[self.leader(member)] = self.leader(members[0])
+
+
 def independent_parts(cycle: Cycle, rule: Rule) -> list[StateMap]:
-    """Split the first phase into the objects that would each do the same if they were alone.
+    """Split a cycle's first phase into the objects that would each do the same if they were alone.
 
-    Every cell of every phase starts as its own object. A cell joins those that it came from, and
-    objects are joined wherever their effects on a place do not simply add up.
+    Every cell of every phase starts as an object of its own. Objects are then joined wherever one
+    might need another, which can be in two ways:
+
+    - A place has a cell, now or in the next phase. Whatever it hears may be what makes or removes
+      that cell, so all of those are joined to it.
+    - A place stays empty, but would not if it heard only one of the objects round it. The others
+      are holding that one back, so they are joined. That makes larger objects, which may be held
+      back in their turn, so it is repeated until nothing changes.
     """
-    parents = {(t, cell): (t, cell) for t, phase in enumerate(cycle.phases) for cell in phase}
-
-    def leader(key: tuple[int, Point]) -> tuple[int, Point]:
-        while parents[key] != key:
-            parents[key] = parents[parents[key]]
-            key = parents[key]
-        return key
-
-    def join(keys: list[tuple[int, Point]]) -> None:
-        for key in keys[1:]:
-            parents[leader(key)] = leader(keys[0])
-
-    weighted = list(zip(rule.offsets, rule.weights, strict=True))
-    empty_places = []
-    for t, phase in enumerate(cycle.phases):
-        laps, after = divmod(t + 1, cycle.period)
-        for x, y in {(x + dx, y + dy) for x, y in phase for dx, dy in square(rule.range)}:
-            heard = [
-                ((t, c), weight)
-                for (dx, dy), weight in weighted
-                if phase.get(c := (x + dx, y + dy)) == 1
-            ]
-            family = [key for key, _ in heard] + [(t, (x, y))] * ((x, y) in phase)
-            if (child := (after, (x - laps * cycle.dx, y - laps * cycle.dy))) in parents:
-                family.append(child)
-            if (x, y) in phase or child in parents:
-                join(family)
+    families = _Families(
+        _Member(phase, cell) for phase, cells in enumerate(cycle.phases) for cell in cells
+    )
+    ports, reach = list(enumerate(rule.offsets)), square(rule.range)
+    empty_places: list[dict[int, _Member]] = []  # whom each hears, by the index of the offset
+    for phase, cells in enumerate(cycle.phases):
+        noticed = {cell: _Member(phase, cell) for cell, state in cells.items() if rule.word(state)}
+        laps, next_phase = divmod(phase + 1, cycle.period)
+        for x, y in {(x + dx, y + dy) for x, y in cells for dx, dy in reach}:
+            heard = {
+                i: member for i, (dx, dy) in ports if (member := noticed.get((x + dx, y + dy)))
+            }
+            occupants = [_Member(phase, (x, y))] if (x, y) in cells else []
+            # After the last phase comes the first again, in the place that the cycle has moved to.
+            later = x - laps * cycle.dx, y - laps * cycle.dy
+            if later in cycle.phases[next_phase]:
+                occupants.append(_Member(next_phase, later))
+            if occupants:
+                families.join([*heard.values(), *occupants])
             elif len(heard) > 1:
                 empty_places.append(heard)
 
-    def is_birth_prevented(heard: list[tuple[tuple[int, Point], int]]) -> bool:
-        summaries: dict[tuple[int, Point], int] = {}
-        for key, weight in heard:
-            summaries[leader(key)] = summaries.get(leader(key), 0) + weight
-        return not rule.birth.isdisjoint(summaries.values())
+    def holds_one_back(heard: dict[int, _Member]) -> bool:
+        alone: dict[_Member, list[int]] = defaultdict(lambda: [0] * len(ports))
+        for i, member in heard.items():
+            alone[families.leader(member)][i] = cycle.phases[member.phase][member.cell]
+        return any(rule.next_state(0, neighbours) for neighbours in alone.values())
 
-    while prevented := list(filter(is_birth_prevented, empty_places)):
-        for heard in prevented:
-            join([key for key, _ in heard])
+    while holding := list(filter(holds_one_back, empty_places)):
+        for heard in holding:
+            families.join(list(heard.values()))
 
-    parts: dict[tuple[int, Point], StateMap] = {}
+    parts: dict[_Member, StateMap] = {}
     for cell, state in cycle.phases[0].items():
-        parts.setdefault(leader((0, cell)), {})[cell] = state
+        parts.setdefault(families.leader(_Member(0, cell)), {})[cell] = state
     return list(parts.values())

@@ -68,7 +68,7 @@ def fate_of(
     reference, since, next_look, misses = start, 0, 32, 0
     with start_engine(spec, start) as engine:
         for age in range(1, limit + 1):
-            if not past.populations[-1] and not start.rule.births_from_nothing:
+            if not past.populations[-1] and not start.rule.fills_empty_space:
                 return Fate(past.keep(engine.snapshot(), age - 1), True, 1, (0, 0))
             engine.step(1)
             past.populations.append(engine.population())
@@ -98,7 +98,7 @@ def fate_of(
     period, gain = past.population_trend()
     return Fate(
         end,
-        not end.population and not start.rule.births_from_nothing,
+        not end.population and not start.rule.fills_empty_space,
         growth=(gain, period) if gain > 0 else None,
     )
 

@@ -6,7 +6,6 @@ from itertools import count
 from typing import Any
 
 from cgp.core.leaves import planes_for
-from cgp.core.rules.circuit import circuit_of
 from cgp.core.rules.rule import Rule
 
 
@@ -40,7 +39,7 @@ def integer_step(rule: Rule, stride: int) -> Callable[..., list[int]]:
         return Word(f"{word.name} >> {bits}" if bits > 0 else f"{word.name} << {-bits}")
 
     planes = [f"p{plane}" for plane in range(planes_for(rule.states - 1))]
-    results = circuit_of(rule).evaluate([Word(plane) for plane in planes], shift)
+    results = rule.circuit().evaluate([Word(plane) for plane in planes], shift)
     lines.append(f"return [{', '.join(word.name for word in results)}]")
     namespace: dict[str, Any] = {}
     exec("\n    ".join([f"def step({', '.join(planes)}):", *lines]), namespace)

@@ -5,7 +5,6 @@ from operator import or_
 
 from cgp.compile.vectors import I64, Emitter, Kernel, RowVector, Value
 from cgp.core.leaves import SIDE, planes_for
-from cgp.core.rules.circuit import circuit_of
 from cgp.core.rules.rule import Rule
 from cgp.core.topology import square
 
@@ -55,7 +54,7 @@ def tile_kernel(rule: Rule, side: int, halo: int, bounded: bool) -> Kernel:
         if bounded
         else None
     )
-    stepped = emit.run(circuit_of(rule), surrounded, generations, possible)
+    stepped = emit.run(rule.circuit(), surrounded, generations, possible)
     core = emit.each_row(emit.bits_between(rim, end_x)) & emit.rows_between(rim, end_y)
     new = [plane & core for plane in stepped]
     for plane, rows in enumerate(new):
@@ -100,7 +99,7 @@ def leaf_kernel(rule: Rule) -> Kernel:
     middle_rows = range(SIDE, 3 * SIDE, 2)  # the low halves of rows 16 to 47
     middles = [
         (plane >> emit.each_row(SIDE // 2)).viewed(4 * SIDE, SIDE).pick(middle_rows)
-        for plane in emit.run(circuit_of(rule), planes, generations)
+        for plane in emit.run(rule.circuit(), planes, generations)
     ]
     for plane, rows in enumerate(middles):
         emit.store(rows, emit.offset(output, plane, plane_bytes))

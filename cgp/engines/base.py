@@ -149,7 +149,7 @@ def snapshot_at(engine: Engine, generation: int) -> Pattern:
 def check_runnable(pattern: Pattern) -> None:
     """Raise an `EngineError` or a `LimitError` for a rule and grid that no engine could run."""
     grid = pattern.topology
-    if not pattern.rule.births_from_nothing:
+    if not pattern.rule.fills_empty_space:
         return
     if not grid.finite:
         raise EngineError(

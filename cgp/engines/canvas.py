@@ -87,7 +87,7 @@ class Canvas(Engine):
     @property
     def is_over(self) -> bool:
         """Whether it is empty for good."""
-        return not (self.states.any() or self.start.rule.births_from_nothing)
+        return not (self.states.any() or self.start.rule.fills_empty_space)
 
     def edit(self, states: Mapping[Point, int]) -> bool:
         height, width = self.states.shape

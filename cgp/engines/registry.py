@@ -49,6 +49,7 @@ class Entry:
     Attributes:
         location: "module:Class", within `cgp.engines`.
         max_range: How far its rule's neighbourhood may reach, if there is a limit.
+        needs_circuit: Whether it runs only rules that have a circuit.
         makes_soups: Whether it takes a `Soup` as its option `soup`, and makes the cells itself.
     """
 
@@ -56,10 +57,13 @@ class Entry:
     kind: Kind
     max_range: int | None = None
     grids: Grids = Grids.ALL
+    needs_circuit: bool = False
     makes_soups: bool = False
 
     def objection(self, pattern: Pattern) -> str | None:
         """Return why the pattern's rule or grid is beyond these abilities, or None if it is not."""
+        if self.needs_circuit and not pattern.rule.has_circuit:
+            return "the rule has no circuit, which stepping many cells at once needs"
         if self.max_range and pattern.rule.range > self.max_range:
             reach = "one cell" if self.max_range == 1 else f"{self.max_range} cells"
             return f"its neighbourhood reaches further than {reach}"
@@ -73,16 +77,31 @@ class Entry:
 # A limit that depends on both the rule and the grid is in the class's own `objection`.
 ENGINES = {
     "cells": Entry("tasks.cells:CellLayout", Kind.TASKS),
-    "tiles": Entry("tasks.tiles:TileLayout", Kind.TASKS, max_range=1, grids=Grids.RECTANGULAR),
-    "packed": Entry("packed.engine:Packed", Kind.BLOCKING),
+    "tiles": Entry(
+        "tasks.tiles:TileLayout",
+        Kind.TASKS,
+        max_range=1,
+        grids=Grids.RECTANGULAR,
+        needs_circuit=True,
+    ),
+    "packed": Entry("packed.engine:Packed", Kind.BLOCKING, needs_circuit=True),
     "hashlife": Entry(
-        "hashlife.engine:Hashlife", Kind.BLOCKING, max_range=1, grids=Grids.INFINITE_PLANE
+        "hashlife.engine:Hashlife",
+        Kind.BLOCKING,
+        max_range=1,
+        grids=Grids.INFINITE_PLANE,
+        needs_circuit=True,
     ),
     "regions": Entry(
-        "regions.engine:Regions", Kind.BLOCKING, 10, Grids.RECTANGULAR, makes_soups=True
+        "regions.engine:Regions",
+        Kind.BLOCKING,
+        10,
+        Grids.RECTANGULAR,
+        needs_circuit=True,
+        makes_soups=True,
     ),
     "auto": Entry("auto:Auto", Kind.BLOCKING),
-    "board": Entry("reference.board:Board", Kind.BLOCKING, max_range=16),
+    "board": Entry("reference.board:Board", Kind.BLOCKING, max_range=16, needs_circuit=True),
     "store": Entry("reference.store:StoreEngine", Kind.BLOCKING),
     "set": Entry("reference.sets:SetEngine", Kind.BLOCKING),
 }

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from cgp.core.rules.circuit import ONE, Builder, Circuit, Gate, Signal
+from cgp.core.rules.circuit import ONE, Circuit, Gate, Signal
+from cgp.core.rules.circuit_builder import Builder
 
 WANTED_BITS = 6
 PENALTY_BITS = 5

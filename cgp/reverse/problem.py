@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.core.rules.circuit import circuit_of
 from cgp.core.rules.rule import Rule
 from cgp.reverse.annealing.operations import INSIDE, START
 from cgp.reverse.penalties import Penalty
@@ -37,7 +36,7 @@ class Problem(NamedTuple):
         """What a start becomes."""
         cells, inside = (self._padded(each) for each in (start, np.ones_like(start)))
         for _ in range(self.generations):
-            [cells] = circuit_of(self.rule).evaluate([cells], _shifted)
+            [cells] = self.rule.circuit().evaluate([cells], _shifted)
             cells = cells & inside
         return self._cropped(cells)
 

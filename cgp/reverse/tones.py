@@ -13,7 +13,7 @@ from cgp.reverse.problem import Problem
 
 def densities_for(image: Image.Image, problem: Problem, workers: int) -> Any:
     """The goal of a blurred cost. It is the same whichever device then searches."""
-    darkest = _reached(0, problem, workers) if problem.rule.births_from_nothing else 0
+    darkest = _reached(0, problem, workers) if problem.rule.fills_empty_space else 0
     lightest = _reached(0.7, problem, workers)
     grey = np.asarray(ImageOps.autocontrast(image.convert("L"), cutoff=0.5), np.float32) / 255
     return darkest + (lightest - darkest) * grey

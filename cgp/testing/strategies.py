@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from cgp.core.pattern import Pattern
 from cgp.core.rules import isotropic
+from cgp.core.rules.neighbourhood import Neighbourhood
 from cgp.core.rules.notation import LIFE, parse_rule, parse_rulestring, rule_of_masks
-from cgp.core.rules.rule import Neighbourhood, Rule
+from cgp.core.rules.rule import Rule
 from cgp.core.topology import Point, Topology
 from cgp.formats.reading import load
 
@@ -115,7 +116,7 @@ def patterns(
         topology = st.just(named_grid) if named_grid else topology
     else:
         its_rule = draw(rules() if rule is None else rule)
-    grid = draw(topologies(its_rule.births_from_nothing) if topology is None else topology)
+    grid = draw(topologies(its_rule.fills_empty_space) if topology is None else topology)
     left, top, width, height = grid.box
     cells = {}
     dx, dy = draw(_PLACES), draw(_PLACES)

@@ -68,7 +68,7 @@ class NetworkDriver:
         """Spawn the first tasks."""
         layout = self.layout
         states = layout.states_of(self.start)
-        if self.start.rule.births_from_nothing:
+        if self.start.rule.fills_empty_space:
             for address in layout.wiring.addresses():
                 states.setdefault(address, layout.procedure_at(address).initial)
         await self.server.assign(states)

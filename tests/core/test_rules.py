@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 import cgp
 from cgp.core.rules import isotropic
-from cgp.core.rules.circuit import circuit_of
 from cgp.core.rules.names import RULE_NAMES
-from cgp.core.rules.rule import Neighbourhood
+from cgp.core.rules.neighbourhood import Neighbourhood
 from cgp.testing import rules, topologies
 
 LIFE_MAP = (
@@ -108,7 +107,7 @@ def test_listeners_are_the_inverse_of_neighbours(grid, rule):
 
 def test_life_like_rules_get_small_circuits():
     for name in ("Life", "HighLife", "Day & Night"):
-        gates = circuit_of(cgp.parse_rule(name)).gates.values()
+        gates = cgp.parse_rule(name).circuit().gates.values()
         assert sum(gate.operation in ("and", "or", "xor") for gate in gates) < 36
 
 

@@ -8,8 +8,8 @@ from attrs import evolve
 
 import cgp
 from cgp.core.rules import isotropic
+from cgp.core.rules.neighbourhood import Neighbourhood
 from cgp.core.rules.notation import rule_of_masks
-from cgp.core.rules.rule import Neighbourhood
 from cgp.engines.registry import ENGINES, engine_spec
 from tests.helpers.golly import PATTERNS, golly_run, needs_golly
 
@@ -171,7 +171,7 @@ def test_gollys_own_patterns_load_as_golly_loads_them(tmp_path):
             continue
         loaded += 1
         has_marks = b"LifeHistory" in path.read_bytes()
-        if not (has_marks or pattern.rule.range > 1 or pattern.rule.births_from_nothing):
+        if not (has_marks or pattern.rule.range > 1 or pattern.rule.fills_empty_space):
             (tmp_path / path.name).symlink_to(path)
             seen = golly_run(tmp_path / path.name, pattern, 0)
             if pattern.floating or b"\n#P " in path.read_bytes():

@@ -110,7 +110,7 @@ def any_partition(rectangle, chance, parts):
 )
 def test_regions_in_any_partition_halo_and_rebalancing(rule, grid, grain, halo, seed):
     expected = start = cgp.Pattern.soup(60, 90, seed=seed, rule=f"{rule}:{grid}")
-    if start.rule.births_from_nothing and not start.topology.finite:
+    if start.rule.fills_empty_space and not start.topology.finite:
         expected = start = start.with_topology("P70,100")
     chance, executor = Random(seed), ThreadExecutor(3)
     engine = Divided(start, grain, executor, halo, None)

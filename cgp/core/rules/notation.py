@@ -4,11 +4,12 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
 
 from cgp.core.rules import isotropic
+from cgp.core.rules.counting import CountingRule, runs_of
 from cgp.core.rules.names import RULE_NAMES, rule_named
-from cgp.core.rules.rule import Neighbourhood, Rule, Shape
+from cgp.core.rules.neighbourhood import Neighbourhood, Shape
+from cgp.core.rules.rule import Rule
 from cgp.core.topology import Topology
 from cgp.support.errors import RuleError, check_type, suggestion
 from cgp.support.text import quoted
@@ -150,7 +151,7 @@ def rule_of_masks(
     else:
         notation = f"{survives}/{born}{ages}" if ages else f"B{born}/S{survives}"
         notation += _key_of(near.shape, _SUFFIXES)
-    return Rule(near, totalistic, birth, survival, states, notation)
+    return CountingRule(near, totalistic, birth, survival, states, notation)
 
 
 def _larger_than_life(text: str) -> Rule | None:
@@ -183,7 +184,7 @@ def _larger_than_life(text: str) -> Rule | None:
             notation += "" if letter == "M" else f",N{letter}"
     if reach == 1 and letter == "C":
         near = Neighbourhood()
-    return Rule(near, True, birth, survival, states, notation)
+    return CountingRule(near, True, birth, survival, states, notation)
 
 
 def _counts(spans: str, most: int) -> set[int]:
@@ -200,12 +201,6 @@ def _counts(spans: str, most: int) -> set[int]:
     return counts
 
 
-def runs_of(numbers: Iterable[int]) -> list[tuple[int, int]]:
-    """The first and last of each run of consecutive numbers."""
-    runs = groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
-    return [(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs)]
-
-
 def _dashed(counts: Iterable[int]) -> str:
     return ",".join(f"{low}-{high}" if high > low else str(low) for low, high in runs_of(counts))
 
@@ -219,4 +214,4 @@ def _key_of(shape: Shape, table: dict[str, Shape]) -> str:
     return next(key for key, value in table.items() if value == shape)
 
 
-LIFE = Rule(Neighbourhood(), True, frozenset({3}), frozenset({2, 3}), 2, "B3/S23")
+LIFE = CountingRule(Neighbourhood(), True, frozenset({3}), frozenset({2, 3}), 2, "B3/S23")

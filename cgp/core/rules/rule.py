@@ -1,124 +1,144 @@
-"""A rule as data: which neighbours count, how they are summed up, and what the sum leads to."""
+"""What a rule is: a neighbourhood, a number of states, and a next state.
 
-from functools import cached_property
-from math import isqrt
-from typing import Any, Literal
+That is all that a kind of rule has to define. The `set`, `store` and `cells` engines need no more,
+and everything else here has a default that is right for any rule.
 
-from attrs import field, frozen
+A kind that knows more about itself overrides the defaults, and so becomes quicker or runs on more
+engines. With a `circuit` it runs on those that step many cells at once. `counting.py` has the kind
+that Life belongs to.
+"""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from cgp.core.rules.circuit import Circuit
+from cgp.core.rules.neighbourhood import Neighbourhood
 from cgp.core.topology import Point
-
-Shape = Literal["square", "diamond", "circle", "hexagon"]
-
-
-@frozen
-class Neighbourhood:
-    """The cells round a cell that bear on it, the cell itself left out."""
-
-    shape: Shape = "square"
-    range: int = 1
-
-    def row(self, dy: int) -> tuple[int, int]:
-        """The first and last dx of the row at `dy`."""
-        reach = self.range
-        if self.shape == "hexagon":  # a square grid shows a hexagonal one without NE and SW
-            return max(-reach, dy - reach), min(reach, dy + reach)
-        if self.shape == "diamond":
-            reach -= abs(dy)
-        if self.shape == "circle":
-            reach = isqrt(reach * reach + reach - dy * dy)
-        return -reach, reach
-
-    @cached_property
-    def rows(self) -> dict[int, tuple[int, int]]:
-        """Every row, by its dy."""
-        return {dy: self.row(dy) for dy in range(-self.range, self.range + 1)}
-
-    @cached_property
-    def size(self) -> int:
-        """How many neighbours a cell has."""
-        return sum(last - first + 1 for first, last in self.rows.values()) - 1
-
-    @cached_property
-    def offsets(self) -> tuple[Point, ...]:
-        """The neighbours in reading order."""
-        return tuple(
-            (dx, dy)
-            for dy, (first, last) in self.rows.items()
-            for dx in range(first, last + 1)
-            if dx or dy
-        )
+from cgp.support.errors import RuleError
 
 
-@frozen(repr=False)
-class Rule:
-    """How a cell's next state follows from its state and its live neighbours.
+class CellFunctions(NamedTuple):
+    """A rule as the two functions that a cell's task calls, with the words on its ports.
 
-    State 0 is dead and state 1 is alive. With more than two `states`, a cell that does not
-    survive ages through the others, and counts as no one's neighbour, before it is dead.
+    Attributes:
+        transition: (state, words, context) -> the next state. The context is ignored. It is
+            accepted so that a task can call this directly, with no wrapper to slow it down.
+        would_change: (state, words) -> whether the next state differs from this one.
+    """
 
-    The live neighbours are summed up in one number, the *summary*. In a `totalistic` rule it is
-    their count. Otherwise it is a mask, with bit i for the neighbour at `offsets[i]`. `birth`
-    and `survival` hold summaries. Rules that behave alike are equal, however they were spelt.
+    transition: Callable[[int, Sequence[int], object], int]
+    would_change: Callable[[int, Sequence[int]], bool]
+
+
+class CountCase(NamedTuple):
+    """A row of a `Rule.count_table`: in these states, with these counts, add `step` to the state.
+
+    The count is that of the cells in state 1, among the neighbours and the cell itself. Both
+    ranges include their ends.
+    """
+
+    first_state: int
+    last_state: int
+    least_count: int
+    most_count: int
+    step: int
+
+
+class Rule(ABC):
+    """How a cell's next state follows from its own state and those of its neighbours.
+
+    `parse_rule` makes one from a rule string. For a kind of your own, subclass this, set the two
+    attributes and write `next_state`. A rule must be hashable, and must never change.
+
+    Attributes:
+        neighbourhood: Which cells are a cell's neighbours.
+        states: How many states there are, from 2 to 256. They are numbered from 0, which is the
+            state of empty space and of what lies beyond a dead border.
     """
 
     neighbourhood: Neighbourhood
-    totalistic: bool
-    birth: frozenset[int]
-    survival: frozenset[int]
     states: int
-    notation: str = field(eq=False)
+
+    @abstractmethod
+    def next_state(self, state: int, neighbours: Sequence[int]) -> int:
+        """Return a cell's next state, given its neighbours' states in the order of `offsets`."""
 
     def __str__(self) -> str:
-        """The canonical spelling, which Golly reads."""
-        return self.notation
+        """The rule's name in files and messages: by default, that of its class."""
+        return type(self).__name__
 
     def __repr__(self) -> str:
-        return f"<Rule {self.notation}>"
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(f"parse_rule({self.notation!r})")
+        return f"<Rule {self}>"
 
     @property
     def offsets(self) -> tuple[Point, ...]:
-        """Where the neighbours are."""
+        """The (dx, dy) of each neighbour, in reading order."""
         return self.neighbourhood.offsets
 
     @property
     def range(self) -> int:
-        """How far away a neighbour can be."""
+        """How far away a neighbour can be, along either axis."""
         return self.neighbourhood.range
 
     @property
-    def births_from_nothing(self) -> bool:
-        """Whether a dead cell with no live neighbour is born."""
-        return 0 in self.birth
+    def fills_empty_space(self) -> bool:
+        """Whether a cell in state 0 leaves it even when all its neighbours are in state 0.
 
-    @cached_property
-    def weights(self) -> tuple[int, ...]:
-        """What each neighbour adds to the summary when it is alive."""
-        return tuple(1 if self.totalistic else 1 << i for i in range(self.neighbourhood.size))
+        If not, empty space stays empty, and an engine need only look near the other cells.
+        """
+        return self.next_state(0, [0] * self.neighbourhood.size) != 0
+
+    def word(self, state: int) -> int:
+        """Return what a cell in this state tells its neighbours: by default, the state itself.
+
+        Where neighbours cannot tell some states apart, a rule may send the least of them for all.
+        A change between those states then needs no message.
+        """
+        return state
+
+    def is_symmetric(self, transform: Callable[[Point], Point]) -> bool:
+        """Return whether every pattern is known to behave the same when turned or mirrored.
+
+        By default, that is known only of a transform that moves no neighbour.
+
+        Args:
+            transform: Takes an offset (dx, dy) to its image.
+        """
+        return all(transform(offset) == offset for offset in self.offsets)
+
+    def cell_functions(self, ports: Sequence[Point]) -> CellFunctions:
+        """Return the rule for a cell that hears the `word` of the cell at `ports[i]` on port i.
+
+        A port that is no neighbour is ignored, and a neighbour with no port reads as state 0.
+        """
+        port_at = {offset: port for port, offset in enumerate(ports)}
+        sources = [port_at.get(offset) for offset in self.offsets]
+
+        def transition(state: int, words: Sequence[int], _context: object) -> int:
+            return self.next_state(state, [0 if port is None else words[port] for port in sources])
+
+        return CellFunctions(
+            transition, lambda state, words: transition(state, words, None) != state
+        )
 
     @property
-    def summaries(self) -> int:
-        """How many different summaries there are."""
-        size = self.neighbourhood.size
-        return size + 1 if self.totalistic else 1 << size
+    def has_circuit(self) -> bool:
+        """Whether `circuit` would succeed. Unlike deriving one, asking this costs nothing."""
+        return False
 
-    def next_state(self, state: int, summary: int) -> int:
-        """The rule itself."""
-        if state == 0:
-            return int(summary in self.birth)
-        if state == 1 and summary in self.survival:
-            return 1
-        return (state + 1) % self.states
+    def circuit(self) -> Circuit:
+        """Return the rule as bitwise gates, from the bit planes of the states to the next ones.
 
-    @cached_property
-    def table(self) -> tuple[bytes, ...]:
-        """`next_state`, worked out in advance: table[state][summary]."""
-        summaries = range(self.summaries)
-        counting = [bytes(self.next_state(state, n) for n in summaries) for state in (0, 1)]
-        ageing = [
-            bytes([self.next_state(state, 0)]) * len(summaries) for state in range(2, self.states)
-        ]
-        return (*counting, *ageing)
+        Raises:
+            RuleError: This kind of rule has no circuit.
+        """
+        raise RuleError(f"This needs a rule that has a circuit, and {self} has none.")
+
+    @property
+    def count_table(self) -> Sequence[CountCase] | None:
+        """The rule as a table by count; or None, if a count is not enough to decide it.
+
+        The last case that fits a cell decides its next state. If none fits, that is 0.
+        """
+        return None

@@ -5,16 +5,27 @@ import numpy as np
 from cgp.compile.hash_table import Array
 from cgp.compile.jit import compiled
 from cgp.core.pattern import Pattern
-from cgp.core.rules.notation import runs_of
+from cgp.core.rules.rule import CountCase
 from cgp.engines.canvas import Canvas
 from cgp.support.pacing import within_slice
 
 
 @compiled
-def _step(
-    whole: Array, spans: Array, is_square: bool, lives: Array, states: int, inside: Array
-) -> None:
-    """Fill `inside` with the next states of `whole` without its margin."""
+def _apply(case: Array, states: Array, counts: Array, after: Array) -> None:
+    """Set the next state of each cell in a row that a `CountCase` fits."""
+    first_state, last_state, least_count, most_count, step = case
+    # Narrow types and no branches, so that a vector instruction takes as many cells as it can.
+    first, last, added = np.uint8(first_state), np.uint8(last_state), np.uint8(step)
+    for x in range(len(after)):
+        state, count = states[x], counts[x]
+        fits = (state >= first) & (state <= last) & (count >= least_count) & (count <= most_count)
+        mask = np.uint8(-np.int8(fits))  # all ones if it fits, and otherwise all zeros
+        after[x] = (after[x] & ~mask) | ((state + added) & mask)
+
+
+@compiled
+def _step(whole: Array, spans: Array, is_square: bool, cases: Array, inside: Array) -> None:
+    """Fill `inside`, which is all 0, with the next states of `whole` without its margin."""
     reach, width = len(spans) // 2, inside.shape[1]
     # sums[y, x] counts the live cells of row y before x, so that any span takes two look-ups.
     sums = np.zeros((len(spans) + 1, whole.shape[1] + 1), np.int32)
@@ -41,29 +52,18 @@ def _step(
                     counts[x] += ends[x] - firsts[x]
         own, after = whole[y - reach, reach:], inside[y - 2 * reach]
         # Plain passes with no look-ups, which the compiler turns into vector instructions.
-        for x in range(width):
-            after[x] = own[x] + 1 if (own[x] > 0) & (own[x] < states - 1) else 0
-        for i in range(len(lives)):
-            state, least, most = lives[i, 0], lives[i, 1], lives[i, 2]
-            for x in range(width):
-                is_alive = (own[x] == state) & (counts[x] >= least) & (counts[x] <= most)
-                after[x] = 1 if is_alive else after[x]
+        for case in cases:
+            _apply(case, own, counts, after)
 
 
 class Counting(Canvas):
-    """Runs any totalistic rule on any grid."""
+    """Runs any rule that has a `count_table`, on any grid."""
 
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
         rule = pattern.rule
         self._spans = np.array(list(rule.neighbourhood.rows.values()))
-        # Each state, with a span of counts that make it alive. A count includes the cell itself.
-        lives = [
-            (state, least + state, most + state)
-            for state, counts in enumerate((rule.birth, rule.survival))
-            for least, most in runs_of(counts)
-        ]
-        self._lives = np.array(lives, np.int32).reshape(-1, 3)
+        self._cases = np.array(rule.count_table, np.int32).reshape(-1, len(CountCase._fields))
 
     def advance(self, generations: int) -> int:
         rule, done = self.start.rule, 0
@@ -73,6 +73,6 @@ class Counting(Canvas):
                 return generations
             whole = self.surrounded(rule.range, rule.range)
             inside = np.zeros([side - 2 * rule.range for side in whole.shape], np.uint8)
-            _step(whole, self._spans, is_square, self._lives, rule.states, inside)
+            _step(whole, self._spans, is_square, self._cases, inside)
             self.keep(inside, rule.range)
         return done

@@ -29,7 +29,7 @@ class Packed(Delegating):
 
     @classmethod
     def objection(cls, pattern: Pattern) -> str | None:
-        if pattern.rule.totalistic or grains_for(pattern):
+        if pattern.rule.count_table is not None or grains_for(pattern):
             return None
         return "the rule is not totalistic, and the grid is twisted, shifted or one cell wide"
 

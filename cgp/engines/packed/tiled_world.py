@@ -120,7 +120,7 @@ class Tiled(Engine):
         self._x, self._y = origin or origin_for(pattern)
 
         columns, rows, nodes, x, y = pattern.tree.blocks(box)
-        lines = [self._all_along(axis) if rule.births_from_nothing else [] for axis in self._axes]
+        lines = [self._all_along(axis) if rule.fills_empty_space else [] for axis in self._axes]
         room += int(len(nodes) * (32 / core) ** 2) + len(lines[0]) * len(lines[1])
         self._tiling = self._empty(room + room // 8 + 512)
         loops.add_tiles(
@@ -207,7 +207,7 @@ class Tiled(Engine):
     def _make_room(self) -> None:
         """Free the empty tiles that are neither awake nor beside a cell."""
         tiling, end = self._tiling, self.tiles + 1
-        needed = np.full(end, self.start.rule.births_from_nothing)
+        needed = np.full(end, self.start.rule.fills_empty_space)
         needed[tiling.links[:end][tiling.cells[:end].any(axis=1)]] = True
         needed[tiling.queue[: self.awake]] = True
         kept = np.flatnonzero(needed[1:]) + 1

@@ -11,31 +11,37 @@ MAX_CELLS = 5_000_000
 
 
 def next_generation(states: dict[Point, int], rule: Rule, grid: Topology) -> dict[Point, int]:
-    """The five steps. `states` holds every cell that is not dead."""
-    live = {cell for cell, state in states.items() if state == 1}
+    """Return the generation after `states`. Both hold just the cells that are not in state 0."""
 
     def next_state(cell: Point) -> int:
-        neighbours = zip(grid.around(cell, rule.offsets), rule.weights, strict=True)
-        summary = sum(weight for neighbour, weight in neighbours if neighbour in live)
-        return rule.next_state(states.get(cell, 0), summary)
+        places = grid.around(cell, rule.offsets)  # None is beyond a dead border
+        neighbours = [states.get(place, 0) if place else 0 for place in places]
+        return rule.next_state(states.get(cell, 0), neighbours)
 
-    # 1. Find the cells near a live one. (Under birth on 0, every cell is near enough.)
-    reach = square(rule.range)
-    near = {other for cell in live for other in grid.around(cell, reach) if other}
-    if rule.births_from_nothing:
+    # 1. Find the cells near one that its neighbours can tell from empty space. If the rule fills
+    #    empty space, every cell is near enough.
+    if rule.fills_empty_space:
         near = set(grid.cells())
-    # 2. Those that are dead may be born.
+    else:
+        noticed = [cell for cell, state in states.items() if rule.word(state)]
+        reach = square(rule.range)
+        near = {other for cell in noticed for other in grid.around(cell, reach) if other}
+    # 2. Those that are dead may come alive.
     dead = near - states.keys()
     # 3. Apply the rule to the cells that are not dead,
     survivors = {cell: state for cell in states if (state := next_state(cell))}
     # 4. and to the dead ones.
-    newborn = {cell: 1 for cell in dead if next_state(cell)}
+    newborn = {cell: state for cell in dead if (state := next_state(cell))}
     # 5. Together they are the next generation.
     return survivors | newborn
 
 
 class SetEngine(Engine):
-    """Holds the cells in a dictionary."""
+    """Holds the cells in a dictionary, and applies the rule to one at a time.
+
+    Raises:
+        LimitError: It has more than `MAX_CELLS` cells, at the start or when it is advanced.
+    """
 
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
@@ -57,11 +63,10 @@ class SetEngine(Engine):
 
 
 def check_size(pattern: Pattern) -> None:
-    """Refuse a start that is too large for a dictionary."""
+    """Raise a `LimitError` for a start that is too large for a dictionary of its cells."""
     grid = pattern.topology
-    _check_count(
-        max(pattern.population, grid.width * grid.height * pattern.rule.births_from_nothing)
-    )
+    filled = grid.width * grid.height if pattern.rule.fills_empty_space else 0
+    _check_count(max(pattern.population, filled))
 
 
 def _check_count(cells: int) -> None:

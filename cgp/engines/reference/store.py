@@ -1,7 +1,6 @@
 """The `store` engine: a generation is `extend` of the rule over a Store."""
 
 from collections.abc import Iterable, Iterator
-from itertools import compress
 
 from cgp.core.pattern import Pattern
 from cgp.core.store import Store, evolutions
@@ -10,22 +9,29 @@ from cgp.engines.base import Engine, check_runnable
 from cgp.engines.reference.sets import check_size
 from cgp.support.pacing import within_slice
 
-Place = Point | None  # None is beyond a dead border
+Place = Point | None  # None is beyond a dead border, where the state is always 0
 
 
 def stores_of(pattern: Pattern) -> Iterator[tuple[Store[Place, int], dict[Place, int]]]:
-    """The pattern's generations for ever, each as a store over the plane and as its live cells."""
+    """Return a lazy, endless stream of a pattern's generations, starting with the pattern itself.
+
+    Each comes as a `Store` from any (x, y) to its state, and as a dictionary of the cells that are
+    not dead.
+
+    Raises:
+        EngineError: The rule fills empty space, and the grid is infinite.
+        LimitError: The pattern has more than 5,000,000 cells.
+    """
     check_runnable(pattern)
     check_size(pattern)
     rule, grid = pattern.rule, pattern.topology
 
     def next_state(plane: Store[Place, int]) -> int:
         neighbours = plane.experiment(lambda cell: grid.around(cell, rule.offsets) if cell else [])
-        summary = sum(compress(rule.weights, [state == 1 for state in neighbours]))
-        return rule.next_state(plane.extract(), summary)
+        return rule.next_state(plane.extract(), neighbours)
 
     def affected(live: dict[Place, int]) -> Iterable[Place]:
-        if rule.births_from_nothing:
+        if rule.fills_empty_space:
             return grid.cells()
         reach = square(rule.range)
         return {near for cell in filter(None, live) for near in grid.around(cell, reach) if near}
@@ -35,7 +41,7 @@ def stores_of(pattern: Pattern) -> Iterator[tuple[Store[Place, int], dict[Place,
 
 
 class StoreEngine(Engine):
-    """Takes from that stream."""
+    """Takes one generation after another from the stream that `stores_of` makes."""
 
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)

@@ -45,7 +45,7 @@ class CellLayout:
     def fewest_tasks(self, enough: int) -> int:
         """A quick count of the tasks that the start needs; it may stop anywhere past `enough`."""
         pattern, grid = self.start, self.start.topology
-        if pattern.rule.births_from_nothing:
+        if pattern.rule.fills_empty_space:
             return grid.width * grid.height
         if not enough / (self.ports + 1) < pattern.population <= enough or self.ports > 8:
             return pattern.population

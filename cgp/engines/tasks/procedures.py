@@ -1,8 +1,7 @@
 """A rule as grid CGPs: one cell, and a tile of many cells in a Python integer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress
 from operator import lshift
 
 from cgp.compile.integers import integer_step
@@ -15,28 +14,30 @@ from cgp.network.wiring import MOORE
 
 
 def cell_procedure(rule: Rule | str, ports: Sequence[Point] | None = None) -> CGP:
-    """One cell. It says 1 (alive) or 0 (not alive) to every neighbour.
+    """Return the CGP of one cell under a rule.
 
-    Port i hears the neighbour at `ports[i]`. By default those are the eight of MOORE, which
-    makes a grid CGP for `compose`; or the rule's own offsets, if they reach further.
+    Its state is the cell's state. It tells every neighbour the rule's `word` for that state: under
+    a rule such as Life, 1 if it is alive and 0 if it is not.
+
+    Args:
+        ports: Port i hears the neighbour at the offset `ports[i]`. By default those are the eight
+            of `MOORE`, which makes a grid CGP for `compose`; or the rule's own offsets, if they
+            reach further.
+
+    Raises:
+        RuleError: `rule` is text that names no rule.
     """
     rule = parse_rule(rule) if isinstance(rule, str) else rule
-    ports = ports or (MOORE if rule.range == 1 else rule.offsets)
-    weight_at = dict(zip(rule.offsets, rule.weights, strict=True))
-    weights = [weight_at.get(offset, 0) for offset in ports]
-    table = rule.table
-    changes = [[after != state for after in row] for state, row in enumerate(table[:2])]
-    changes += [[True] * rule.summaries] * (rule.states - 2)
-    summary: Callable[[Sequence[int]], int] = sum
-    if set(weights) != {1}:
-        summary = lambda inputs: sum(compress(weights, inputs))  # noqa: E731
+    functions = rule.cell_functions(ports or (MOORE if rule.range == 1 else rule.offsets))
+    words = [rule.word(state) for state in range(rule.states)]
+    says_its_state = words == list(range(rule.states))  # a CGP's default, which saves a call
     return CGP(
-        lambda state, inputs, _: table[state][summary(inputs)],
-        None if rule.states == 2 else lambda state, _: int(state == 1),
+        functions.transition,
+        None if says_its_state else lambda state, _port: words[state],
         initial=0,
-        quiescent=not rule.births_from_nothing,
+        quiescent=not rule.fills_empty_space,
         timeless=True,
-        wake=lambda state, inputs: changes[state][summary(inputs)],
+        wake=functions.would_change,
     )
 
 
@@ -100,6 +101,6 @@ def bit_tile(rule: Rule, side: int, width: int, height: int) -> CGP:
         transition,
         output if len(starts) == 1 else output_of_many_states,
         initial=0,
-        quiescent=not rule.births_from_nothing,
+        quiescent=not rule.fills_empty_space,
         timeless=True,
     )

@@ -76,6 +76,13 @@ class TileLayout(CellLayout):
         self.ports = len(MOORE)
         self.wiring = Wiring(self._listeners, lambda _: len(MOORE), self._addresses)
 
+    @classmethod
+    def objection(cls, pattern: Pattern) -> str | None:
+        rule = pattern.rule
+        if any(rule.word(state) != int(state == 1) for state in range(rule.states)):
+            return "a tile tells its neighbours only which cells are in state 1"
+        return None
+
     def _addresses(self) -> Iterator[Point]:
         return product(self._across.starts, self._down.starts)
 
@@ -115,7 +122,7 @@ class TileLayout(CellLayout):
         return [word >> i * (self._layout.stride if dx else 1) & 1 for i in range(length)]
 
     def fewest_tasks(self, enough: int) -> int:
-        if self.start.rule.births_from_nothing:
+        if self.start.rule.fills_empty_space:
             return len(self._across.starts) * len(self._down.starts)
         if self.start.population >> 2 * self.level > enough:
             return self.start.population >> 2 * self.level

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp.compile.unrolling import Operation
-from cgp.core.rules.circuit import Circuit, circuit_of
+from cgp.core.rules.circuit import Circuit
 from cgp.core.rules.rule import Rule
 from cgp.reverse.penalties import (
     SUM_BITS,
@@ -88,7 +88,7 @@ def flip(memory: Any, integers: Any) -> None:
 
 def stepping(rule: Rule) -> Operation:
     """Work out a block of a plane from the plane before it."""
-    circuit = circuit_of(rule)
+    circuit = rule.circuit()
 
     def step(memory: Any, integers: Any) -> None:
         words, (at, row, area, plane) = memory[0], integers

@@ -13,7 +13,6 @@ from time import perf_counter
 from typing import Literal, NamedTuple
 
 from cgp.core.pattern import Pattern
-from cgp.core.rules.circuit import circuit_of
 from cgp.core.topology import Box, Point
 from cgp.formats.reading import as_pattern
 from cgp.support.channel import HEARTBEAT
@@ -159,7 +158,7 @@ class _Formula:
             near = self._pattern.topology.wrap((x, y))
             return _Bit(self, -_TRUE if near is None else self._state(generation - 1, near))
 
-        return int(circuit_of(self._pattern.rule).at([cell[::-1]], read)[0].literal)
+        return int(self._pattern.rule.circuit().at([cell[::-1]], read)[0].literal)
 
     def _new_gate(self, is_xor: bool, a: int, b: int) -> int:
         """The literal for "a and b", or for "a xor b"; `a` is the nearer to 0."""

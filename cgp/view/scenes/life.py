@@ -42,7 +42,7 @@ _LARGEST_AREA_ANALYSED = 1 << 18
 def engine_for(pattern: Pattern) -> str:
     """The finest engine that can run a pattern at the pace of a screen."""
     rule, grid = pattern.rule, pattern.topology
-    cells = grid.width * grid.height if rule.births_from_nothing else 3 * pattern.population
+    cells = grid.width * grid.height if rule.fills_empty_space else 3 * pattern.population
     if cells * max(rule.neighbourhood.size // 8, 1) < _MOST_TASKS["cells"]:
         return "cells"
     return "tiles" if cells < 8 * _MOST_TASKS["cells"] and can_run("tiles", pattern) else "auto"

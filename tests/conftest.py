@@ -14,7 +14,24 @@ settings.register_profile(
     max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
+# `--hypothesis-profile=brief --hypothesis-seed=N` draws other examples than the usual ones.
+settings.register_profile(
+    "brief", settings.get_profile("seeded"), derandomize=False, max_examples=15
+)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """`-m hypothesis` chooses the tests that draw examples through `cgp.testing` too."""
+    for item in items:
+        if "drawing_seed" in item.fixturenames:
+            item.add_marker("hypothesis")
+
+
+@pytest.fixture
+def drawing_seed(request):
+    """For `cgp.testing`, which follows a seed of its own."""
+    return int(request.config.getoption("--hypothesis-seed") or 0)
 
 
 @pytest.fixture(scope="session")

@@ -53,9 +53,13 @@ def build_app() -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command, and exit: with 1 for a user's error, and 2 for one in the command line."""
+    """Run a command, by default from `sys.argv`, and raise `SystemExit` with its status.
+
+    That is 1 for a user's error, 2 for one in the command line, 130 for Ctrl-C, and 141 for a
+    closed pipe. Each is told in one message, with no traceback.
+    """
     status = None
-    sys.set_int_max_str_digits(20_000)
+    sys.set_int_max_str_digits(20_000)  # Hashlife's populations can pass Python's usual limit
     _prepare_streams()
     warnings.formatwarning = lambda message, *_, **__: f"cgp: {printable(str(message))}\n"
     if arguments is None:  # then the process is ours. Registered first, this is called last.

@@ -20,7 +20,7 @@ def census(
     total = sum(each.count for each in found.objects)
     print(
         f"Settles at generation {found.settles_at:,} into {found.population:,} cells,"
-        f" in {total:,} object{'s' * (total != 1)}."
+        f" in {total:,} object{'' if total == 1 else 's'}."
     )
     width = max((len(each.name or "") for each in found.objects), default=0)
     for each in found.objects:

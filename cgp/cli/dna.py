@@ -4,7 +4,7 @@ import sys
 from contextlib import redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from attrs import define
 from cyclopts import App, Parameter
@@ -139,8 +139,8 @@ def _watch(interpreter: Interpreter, title: str) -> int:
     return present(DnaScene(interpreter, title), playing=False, frames=2)
 
 
-def _summary(world: World, find_membranes: bool, as_json: bool) -> dict[str, Any]:
-    fields: dict[str, Any] = {
+def _summary(world: World, find_membranes: bool, as_json: bool) -> dict[str, object]:
+    fields: dict[str, object] = {
         "generation": world.generation,
         "population": world.population,
         "pending": len(world.pending_rows()),
@@ -198,7 +198,7 @@ def battle(
             job.save(world)
         cells, winner = verdict(world)
     names = [first, second]
-    fields: dict[str, Any] = {"generation": world.generation}
+    fields: dict[str, object] = {"generation": world.generation}
     if as_json:
         fields["sides"] = [
             {"script": s, "population": n} for s, n in zip(names, cells, strict=True)

@@ -1,9 +1,9 @@
 """The arguments that several commands share."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TextIO, TypeVar
 
 from attrs import asdict, define
 from cyclopts import Parameter, Token
@@ -36,7 +36,7 @@ else:  # it arrives as typed, and the second type makes a shell complete it as a
 
 
 def one_of(*names: str) -> Parameter:
-    """For a shell to complete. The library itself refuses other names, with a suggestion."""
+    """Offer these names to a shell's completion. The library itself refuses any other."""
     return Parameter(completer=lambda _: names)
 
 
@@ -81,7 +81,7 @@ class Start:
     seed: int = 0
 
     def load(self, source: str) -> Pattern:
-        """The pattern that the command line names."""
+        """Return the pattern that the command line names, made with these options."""
         if soup := self.soup(source):
             return load(source, self.rule, density=soup.density, seed=soup.seed)
         return load(source, self.rule)
@@ -127,7 +127,7 @@ class Tuning:
     halo: int | None = None
 
     def given(self, seed: int | None = None) -> dict[str, Any]:
-        """Those that were set, as keyword arguments; with the seed, if chaos needs it."""
+        """Return the options that were set, as keyword arguments; and the seed, for chaos."""
         return given(**asdict(self), seed=seed if self.chaos else None)
 
 
@@ -147,7 +147,7 @@ class Patience:
     engine: Engine = None
 
     def analyse(self, analysis: Callable[..., T], pattern: Pattern) -> T:
-        """Run one, with a progress bar."""
+        """Call `info` or `census` on a pattern with these limits, under a progress bar."""
         from cgp.analysis.fate import GENERATIONS
 
         with progress_bar("generation", self.limit or GENERATIONS) as progress:
@@ -174,8 +174,10 @@ def refuse_unused(reason: str, **options: object) -> None:
             raise CGPError(f"--{name.replace('_', '-')} {reason}.")
 
 
-def print_fields(fields: dict[str, Any], as_json: bool = False, file: Any = None) -> None:
-    """One JSON object; or labels and values in two columns, without those that are empty."""
+def print_fields(
+    fields: Mapping[str, object], as_json: bool = False, file: TextIO | None = None
+) -> None:
+    """Print one JSON object; or labels and values in two columns, leaving out empty ones."""
     if as_json:
         print(json.dumps(fields), file=file)
         return
@@ -194,6 +196,6 @@ def print_fields(fields: dict[str, Any], as_json: bool = False, file: Any = None
 
 
 def describe_box(pattern: Pattern) -> str | None:
-    """The size and the corner, for people."""
+    """Return the size and the corner of a pattern's box in words, or None if it is empty."""
     box = pattern.bbox
     return box and f"{box.width:,} x {box.height:,}, from ({box.x}, {box.y})"

@@ -138,14 +138,14 @@ def _as_pattern(target: Target, rule: str | None, torus: bool) -> Pattern:
 
 def _exactly(
     goal: Pattern, generations: int, seconds: float | None, as_json: bool
-) -> tuple[Pattern | None, dict[str, Any]]:
+) -> tuple[Pattern | None, dict[str, object]]:
     verdict, start, took = exact.find_predecessor(
         goal, generations, exact.DEFAULT_SECONDS if seconds is None else seconds
     )
+    where = " on this grid" if goal.topology.bounded else ""
     meaning = {
         "found": "found, and checked by running it",
-        "none": "none: it is proved that there is no predecessor"
-        + " on this grid" * goal.topology.bounded,
+        "none": f"none: it is proved that there is no predecessor{where}",
         "undecided": "undecided within the limits",
     }
     return start, {
@@ -156,7 +156,7 @@ def _exactly(
     }
 
 
-def _nearly(target: Target, generations: int, **settings: Any) -> tuple[Pattern, dict[str, Any]]:
+def _nearly(target: Target, generations: int, **settings: Any) -> tuple[Pattern, dict[str, object]]:
     with progress_bar("percent", 100) as progress:
 
         def watch(report: Report) -> None:
@@ -168,10 +168,15 @@ def _nearly(target: Target, generations: int, **settings: Any) -> tuple[Pattern,
     if result.error > 0.9 * result.empty_error > 0:
         advice = "Try fewer generations, or more time."
         print(f"cgp: This is hardly better than an empty board. {advice}", file=sys.stderr)
-    figures = ("error", "empty_error", "wrong_share", "seconds")
+    figures = {
+        "error": result.error,
+        "empty_error": result.empty_error,
+        "wrong_share": result.wrong_share,
+        "seconds": result.seconds,
+    }
     return result.start, {
         "cost": result.cost,
-        **{name: round(getattr(result, name), 6) for name in figures},
+        **{name: round(figure, 6) for name, figure in figures.items()},
         "candidates": result.candidates,
         "population": result.start.population,
         "interrupted": result.interrupted,

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, TextIO
 
 from attrs import asdict
 
@@ -18,6 +18,9 @@ from cgp.support.files import atomic_write
 from cgp.support.outputs import CHECKPOINT, TRACE, Output, check_outputs
 from cgp.support.progress import progress_bar
 from cgp.world.running import Outcome, run_reporting
+
+if TYPE_CHECKING:
+    from cgp.network.monitor import Event
 
 
 def run(
@@ -87,11 +90,11 @@ def run(
 
 
 @contextmanager
-def _trace_file(path: str) -> Iterator[Callable[[Any], object]]:
+def _trace_file(path: str) -> Iterator[Callable[["Event"], object]]:
     """The trace of a run that fails or is interrupted is kept too: that is when it is wanted."""
     stopped, events = None, 0
 
-    def write(event: Any) -> None:
+    def write(event: "Event") -> None:
         nonlocal events
         events += 1
         file.write(json.dumps(event.as_dict()).encode() + b"\n")
@@ -110,9 +113,9 @@ def _trace_file(path: str) -> Iterator[Callable[[Any], object]]:
         raise stopped
 
 
-def _report(outcome: Outcome, seconds: float, as_json: bool, file: Any) -> None:
+def _report(outcome: Outcome, seconds: float, as_json: bool, file: TextIO) -> None:
     end = outcome.pattern
-    fields: dict[str, Any] = {
+    fields: dict[str, object] = {
         "generation": end.generation,
         "population": end.population,
         "bbox": end.bbox if as_json else options.describe_box(end),

@@ -1,6 +1,7 @@
 """`cgp verify`."""
 
-from typing import Annotated, Any
+from math import ceil
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -37,9 +38,10 @@ def verify(
         options.refuse_unused("is only for a soup, such as soup:64x64", density=start.density)
     examples = 100 if examples is None else examples
     given = tuning.given()
-    first: Any = start.load(pattern) if pattern else start.rule and patterns(start.rule)
+    loaded = start.load(pattern) if pattern else None
+    first = loaded if pattern else patterns(start.rule) if start.rule else None
     trials = [(engine or default_engine(given, "cells"), given)]
-    if not engine and tuning.level is None and (not pattern or can_run("tiles", first)):
+    if not engine and tuning.level is None and (loaded is None or can_run("tiles", loaded)):
         trials += [("tiles", given | {"level": level}) for level in (1, 2, 3)]
     agreed, problem = [], None
     for name, settings in trials:
@@ -57,18 +59,18 @@ def verify(
                 )
             if first is None:
                 assert_survives_commands(
-                    name, examples=-(-examples // 10), seed=start.seed, **settings
+                    name, examples=ceil(examples / 10), seed=start.seed, **settings
                 )
         except AssertionError as failure:
             commands = [
                 f"'{label}' went wrong under these commands: {failure}",
-                *getattr(failure, "__notes__", []),
+                *vars(failure).get("__notes__", []),  # Hypothesis's list of the commands
             ]
             problem = str(failure) if isinstance(failure, Disagreement) else "\n".join(commands)
             break
         agreed.append(label)
         checked = f"for {generations:,} generations" if pattern else f"on {examples:,} drawn starts"
-        also = ", and under mixed commands" * (first is None)
+        also = ", and under mixed commands" if first is None else ""
         if not as_json:
             print(f"{label} agrees with set {checked}{also}.")
     if as_json:

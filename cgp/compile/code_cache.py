@@ -28,11 +28,16 @@ def sources_behind(file: Path) -> list[Path]:
 @cache
 def _imported_by(file: Path) -> frozenset[Path]:
     # Reading the text takes a hundredth of the time that parsing it would, on every start.
-    modules = []
-    for package, names in _IMPORT.findall(file.read_bytes()):
-        path = _PACKAGE.joinpath(*package.decode().split("."))
-        modules += [path, *(path / name for name in re.findall(r"\w+", names.decode()))]
-    return frozenset(filter(Path.is_file, (module.with_suffix(".py") for module in modules)))
+    files = set()
+    for module, names in _IMPORT.findall(file.read_bytes()):
+        path = _PACKAGE.joinpath(*module.decode().split("."))
+        if not path.is_dir():
+            files.add(path.with_suffix(".py"))
+            continue
+        for name in re.findall(r"(\w+)(?: as \w+)?", names.decode()):
+            submodule = path / f"{name}.py"
+            files.add(submodule if submodule.is_file() else path / "__init__.py")
+    return frozenset(filter(Path.is_file, files))
 
 
 @cache

@@ -1,4 +1,11 @@
-"""numba, with a cache that is never stale and works from a read-only install."""
+"""How this package uses numba. Every compiled loop is made with one of the decorators here.
+
+numba turns a Python function on numbers and arrays into machine code when it is first called.
+That takes seconds, so the code is kept on disk between runs, by `code_cache`.
+
+This leans on numba's insides: its cache's interface, and its options for merging one function
+into another. tests/compile/test_cache.py fails if the cache stops being used.
+"""
 
 import os
 import sys
@@ -20,6 +27,7 @@ from cgp.compile.lost_interrupts import keep_interrupts
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+# No reference counting; merged into the caller; and no check for division by zero.
 _MERGED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
@@ -61,14 +69,18 @@ def _folder_for(function: Any) -> Path | None:
 
 
 def compiled(function: F, **options: Any) -> F:
-    """Compile a function when it is first called. It runs without the interpreter's lock."""
+    """Compile a function when it is first called, or load it from the cache.
+
+    It runs without the interpreter's lock, and does not check its indices.
+    """
     return compiled_with(function, None, **options)
 
 
 def compiled_with(function: F, design: object, **options: Any) -> F:
-    """Like `compiled`, for a closure whose variables all follow from a design.
+    """Compile a closure, as `compiled` does a function, given the design that it was made from.
 
-    The cache cannot compare closures, so there this one stands for the design's `repr`.
+    The cache cannot compare two closures. So there, this one is known by the `repr` of `design`,
+    which must determine all of the closure's variables.
     """
     key = sha256(repr(design).encode()).hexdigest()[:16]
     if design is not None:  # machine code is known by its name, so two designs need two names
@@ -82,9 +94,10 @@ def compiled_with(function: F, design: object, **options: Any) -> F:
 
 
 def helper(function: F) -> F:
-    """For a function that only compiled code calls, and that allocates nothing.
+    """Compile a function that only compiled code calls, and that allocates nothing.
 
-    It is merged into its callers, and counts no references to the arrays that it is passed.
+    It is merged into its callers, and counts no references to the arrays that it is passed. That
+    counting is atomic, and would cost a small function more than its own work does.
     """
     return cast(F, numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_MERGED))
 

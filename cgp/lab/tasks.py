@@ -12,9 +12,9 @@ from cgp.lab.schema import Phase, Schema, check_no_result
 from cgp.network.network import open_network
 from cgp.network.procedure import CGP, Context
 from cgp.network.wiring import Wiring
-from cgp.support.bridge import HeldOpen
 from cgp.support.errors import LimitError, TaskError
 from cgp.support.hashing import mix
+from cgp.support.held_open import HeldOpen
 
 MAX_LINKS = 20_000_000
 

@@ -1,5 +1,11 @@
-"""The front of a server: commands from any number of clients, under trio or asyncio."""
+"""The front of a server: takes commands from any number of clients, under trio or asyncio.
 
+A command first crosses to the loop that has the tasks (`command`). If it changes anything, it
+then waits for its turn (`Host._turn`). A step takes a new turn for each slice, so that a long
+one lets the others in.
+"""
+
+from abc import abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import partial, wraps
@@ -44,6 +50,8 @@ class TaskInfo:
     """One task, as it is now.
 
     Attributes:
+        address: Where it is: on a grid, its cell, or its tile's top left cell.
+        state: Its state.
         generation: The one that `state` is of. With a lead, it differs from task to task.
         decision: The state that it has decided on, which differs from `state` only mid-tick.
         heard: The last word on each of its ports.
@@ -63,8 +71,11 @@ class TaskInfo:
 
 
 class Host(AsyncStepper):
-    """What `Network` and `World` have in common. Commands take effect in the order given, and
-    a long step lets others in between its slices."""
+    """What a `Network` and a `World` have in common: their lifetime, and the tools for tasks.
+
+    Attributes:
+        closed: Whether the `async with` block has been left. Commands then raise `ClosedError`.
+    """
 
     bridge: Bridge
 
@@ -74,17 +85,20 @@ class Host(AsyncStepper):
         self._lock = trio.StrictFIFOLock()
 
     @property
+    @abstractmethod
     def server(self) -> Server:
         """The server whose tasks these are."""
-        raise NotImplementedError
 
-    def _address_of(self, place: Any) -> Address:
+    def _address_of(self, place: Address) -> Address:
+        """The address of the task that a caller means by a place."""
         return place
 
+    @abstractmethod
     async def _start(self) -> None:
-        raise NotImplementedError
+        """Make the server or the engine. This runs in the trio loop."""
 
     def _servers(self) -> list[Server]:
+        """Every server that has tasks just now."""
         return [self.server]
 
     async def _stop(self) -> None:
@@ -107,6 +121,7 @@ class Host(AsyncStepper):
         async with open_bridge() as self.bridge:
             try:
                 await self.bridge.call(self._start)
+                self.bridge.on_ctrl_c = self.interrupt
                 yield self
             finally:
                 self.closed = True
@@ -114,17 +129,24 @@ class Host(AsyncStepper):
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
+        """Wait until the commands that came earlier are done, and keep later ones waiting."""
         async with self._lock:
             if self.closed:
                 raise ClosedError(_CLOSED)
             yield
 
     def statistics(self) -> Statistics:
-        """The totals as of the last commit that a command has returned from."""
+        """Return the network's totals. They are updated after each slice, and never block."""
         return self.monitor.published
 
     def trace(self, length: int = TRACE_LENGTH) -> Trace:
-        """Start recording spawns, reaps, restarts and messages, keeping the latest `length`."""
+        """Start recording spawns, reaps, restarts and messages, and keep the latest `length`.
+
+        Use the `Trace` in a `with` block, or call its `stop`: recording slows every message.
+
+        Raises:
+            EngineError: The world's engine has no tasks.
+        """
         self.server  # noqa: B018 (an engine with no tasks refuses here)
         return Trace(self.monitor, whole_number(length, "The length of a trace", 1))
 
@@ -146,13 +168,23 @@ class Host(AsyncStepper):
 
         The phases are "decide" and "send" (in the article's protocol, the other way round), then
         "report", then "spawn and reap". A step or an edit first completes a paused generation.
+
+        Raises:
+            CGPError: There is a `lead`, so the tasks have no phases in common.
+            TaskError: A task kept failing.
         """
         async with self._turn():
             return await self.server.next_phase()
 
     @command
-    async def kill(self, place: Any) -> None:
-        """Kill the task at this place, and return once its replacement is running."""
+    async def kill(self, place: Address) -> None:
+        """Kill the task at a place, and return once its replacement is running.
+
+        The replacement has the same state and mailbox, so no result changes.
+
+        Raises:
+            CGPError: There is no task there.
+        """
         async with self._turn():
             node = self._node_at(place)
             if node is None:
@@ -160,19 +192,19 @@ class Host(AsyncStepper):
             await self.server.kill(node)
 
     @command
-    async def inspect(self, place: Any) -> TaskInfo | None:
-        """Describe the task at this place, if there is one."""
+    async def inspect(self, place: Address) -> TaskInfo | None:
+        """Return a description of the task at a place, or None if there is no task there."""
         node = self._node_at(place)
         return self._describe([node], said=True)[0] if node else None
 
     @command
     async def tasks(self, said: bool = False) -> list[TaskInfo]:
-        """Describe every task. What each has `said` is left out unless it is asked for."""
+        """Return a description of every task. Their `said` is empty unless it is asked for."""
         return self._describe(
             [node for node in self.server.directory.nodes.values() if node.has_task], said
         )
 
-    def _node_at(self, place: Any) -> Node | None:
+    def _node_at(self, place: Address) -> Node | None:
         node = self.server.directory.nodes.get(self._address_of(place))
         return node if node and node.has_task else None
 

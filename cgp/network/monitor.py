@@ -15,7 +15,17 @@ TRACE_LENGTH = 1_000_000
 
 @frozen
 class Statistics:
-    """A network at its last commit. All but `generation` and `tasks` are running totals."""
+    """What a network has done, up to its last commit.
+
+    Attributes:
+        generation: The last whole generation.
+        tasks: How many tasks there are now. The other figures are running totals.
+        spawned: Tasks started, not counting restarts.
+        reaped: Tasks ended.
+        wakeups: How often a task has been woken to decide on its next state.
+        messages: Words delivered.
+        restarts: Tasks that died and were replaced.
+    """
 
     generation: int = 0
     tasks: int = 0
@@ -27,9 +37,17 @@ class Statistics:
 
 
 class Event(NamedTuple):
-    """Something that happened to the task at `address`, on the way to `generation`.
+    """Something that happened to a task.
 
-    A message also has `to`, `port` and `word`; a restart has its `cause`.
+    Attributes:
+        kind: "spawn", "reap", "restart" or "message"; and in the article's protocol,
+            "ask-neighbours" or "ask-removal".
+        generation: The one that was being worked towards.
+        address: The task's. For a message, the sender's.
+        to: A message's listener.
+        port: The port on which that listener hears it.
+        word: What the message says.
+        cause: Why a restarted task had died.
     """
 
     kind: Kind
@@ -41,7 +59,7 @@ class Event(NamedTuple):
     cause: str | None = None
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields that this kind of event has."""
+        """Return the fields that this kind of event has, as for a line of JSON."""
         return {name: value for name, value in self._asdict().items() if value is not None}
 
 
@@ -68,17 +86,20 @@ class Monitor:
         )
 
     def record(self, kind: Kind, address: Address, **details: Any) -> None:
-        """Tell the followers. Hot loops first check that there are any."""
+        """Make an event, and tell the followers. Hot loops first check that there are any."""
         self.announce(Event(kind, self.generation, address, **details))
 
     def announce(self, event: Event) -> None:
-        """The same, for an event that is ready made."""
+        """Tell the followers of an event."""
         for follower in self.followers:
             follower(event)
 
 
 class Trace:
-    """The latest events, oldest first, from its creation until `stop` or the end of its `with`."""
+    """A record of a network's latest events. Iterating over it gives them, oldest first.
+
+    It records from its creation until `stop`, or the end of its `with` block.
+    """
 
     def __init__(self, monitor: Monitor, length: int = TRACE_LENGTH) -> None:
         self._events: deque[Event] = deque(maxlen=length)

@@ -19,7 +19,11 @@ from cgp.support.stepping import checked
 
 
 class Network(Host):
-    """A running network. Get one from `open_network`."""
+    """A running network of your own procedures. Get one from `open_network`.
+
+    Its commands take effect in the order in which they are given. Once the `async with` block has
+    been left, every command raises `ClosedError`.
+    """
 
     unit = "ticks"
 
@@ -52,25 +56,43 @@ class Network(Host):
 
     @command
     async def step(self, ticks: int = 1) -> None:
-        """Run so many ticks. If cancelled, the network stops at a whole one."""
+        """Run so many ticks.
+
+        Other commands get their turn between its slices. If it is cancelled, it first finishes the
+        tick that it is in, so the network is at a whole one and can go on.
+
+        Raises:
+            CGPError: `ticks` is not a whole number from 0 up.
+            TaskError: A task failed four times in one tick. That stops the network, but its last
+                whole tick can still be read.
+            LimitError: It needs more than `max_tasks` tasks. That stops it too.
+        """
         with collector_paused():
             await self._step(ticks)
 
     @command
     @checked
     async def advance(self, ticks: int) -> int:
-        """One slice of a step, a few hundredths of a second; returns the ticks completed."""
+        """Run one slice of a step, and return how many of the ticks were completed.
+
+        A slice takes a few hundredths of a second, or one tick. It raises what `step` does.
+        """
         async with self._turn():
             return await self._server.advance(ticks)
 
     @command
     async def snapshot(self) -> dict[Address, State]:
-        """The state of each address that is not quiescent, at the last whole tick."""
+        """Return the states at the last whole tick, leaving out those that are quiescent."""
         return self._blueprint.without_resting(self._server.states())
 
     @command
     async def edit(self, states: Mapping[Address, State]) -> None:
-        """Set some states, between two ticks."""
+        """Set the states of some addresses, between two ticks.
+
+        Raises:
+            CGPError: An address is not in the network, or a state can be changed in place. No state
+                is changed.
+        """
         async with self._turn():
             await self._server.assign(self._blueprint.admit(states, self.tick))
 
@@ -93,13 +115,21 @@ def open_network(
 ) -> AbstractAsyncContextManager[Network]:
     """Run a procedure as a task at each address, for the length of an `async with` block.
 
+    It works under trio or asyncio. However the block is left, no task stays behind.
+
     Args:
         procedure: One CGP for all, or a mapping or function from an address to its CGP.
         wiring: A `Wiring`, or a mapping from each address to those that it listens to.
         states: The first states. Other addresses start in their procedure's `initial` state.
         shared: What transitions see as `context.shared`.
         trace: Called with every event, from the first spawn on.
-        settings: See `Settings`.
+        settings: The fields of `Settings`, such as `protocol` and `chaos`.
+
+    Raises:
+        CGPError: An argument is of the wrong kind; a setting is unknown; the wiring names an
+            address that it lacks; a state can be changed in place; or the wiring is infinite,
+            and its procedures would need a task everywhere.
+        LimitError: It needs more than `max_tasks` tasks.
     """
     check_options(settings, options_of(Settings), "A network")
     check_type(procedure, CGP | Mapping | Callable, "The procedure is a CGP")

@@ -1,4 +1,9 @@
-"""A constrained generating procedure: a state, some inputs, and a transition."""
+"""A constrained generating procedure (CGP): a state, some inputs, and a transition.
+
+The term is John Holland's. A cell of Life is one: its state is alive or dead, its inputs are
+what its eight neighbours say, and its transition is the rule. An input is called a *port*,
+and what is said on it is a *word*.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -9,9 +14,10 @@ from cgp.network.values import immutable
 from cgp.support.errors import check_callable, check_type
 from cgp.support.hashing import fingerprint, mix
 
+# These are the user's own values. One network may mix types of each, so none is narrowed here.
 Address = Any  # anything hashable
-State = Any  # an immutable value that `==` compares
-Word = Any  # the same; what a message carries
+State = Any  # any immutable value that `==` compares
+Word = Any  # what a message carries: any immutable value that `==` compares
 
 
 @define
@@ -25,7 +31,11 @@ class Clock:
 
 @define
 class Context:
-    """Where and when a transition runs."""
+    """Where and when a transition runs. It is the transition's third argument.
+
+    Attributes:
+        address: The address whose next state is being worked out.
+    """
 
     address: Address
     clock: Clock
@@ -41,36 +51,47 @@ class Context:
         return self.clock.shared
 
     def random(self, draw: Hashable = 0) -> float:
-        """A number in [0, 1), hashed from the seed, the address, the tick and `draw`.
+        """Return a number in [0, 1), hashed from the seed, the address, the tick and `draw`.
 
-        A restarted task therefore draws the same numbers. For several, vary `draw`.
+        A restarted task therefore draws the same numbers. For several in one tick, vary `draw`.
+
+        Raises:
+            CGPError: The address or `draw` is an object that is known only by its identity, and so
+                would hash differently in every run.
         """
         return self.chance(fingerprint(self.address), fingerprint(draw))
 
     def chance(self, address_hash: int, draw_hash: int) -> float:
-        """`random`, for an address and a draw that have been hashed already."""
+        """Return what `random` does, given the hashes of an address and a draw."""
         bits = mix(fingerprint(self.clock.seed), address_hash)
         return mix(mix(bits, self.clock.tick), draw_hash) / 2**32
 
 
 @frozen(eq=False)
 class CGP:
-    """A constrained generating procedure. Its functions must be pure.
+    """A constrained generating procedure: how one part of a network behaves.
+
+    Its functions must be plain and pure, since a restarted task calls them again. States and
+    words must be immutable, and those that are `==` count as the same.
 
     Attributes:
         transition: (state, inputs, context) -> the next state. `inputs[port]` is the last word
             heard on that port.
         output: (state, port) -> the word for a listener that hears it on that port. By default
             the word is the state.
-        initial: The state of an address that has not been given one. A port that no task speaks
-            to reads as this state's output, the *blank*.
+        initial: The state of an address that has not been given one. Its output is the *blank*,
+            which is what a port reads as when nothing is wired to it.
         quiescent: Whether the initial state stays as it is while every input is blank. Such an
             address needs no task, so tasks are spawned and reaped as the activity moves.
         timeless: Whether the transition ignores its context. A task that has come to no change
             then sleeps until a message arrives, and composites remember their results.
-        wake: (state, inputs) -> False only if the transition would change nothing. A task
-            sleeps while that holds. It is only an optimisation.
-        outputs: state -> the words for all ports at once. So is this.
+        wake: (state, inputs) -> False only if the transition would change nothing. The task
+            sleeps for as long as it is False. This saves time, and changes no result.
+        outputs: state -> the words for all ports at once, for when that is quicker than calling
+            `output` for each.
+
+    Raises:
+        CGPError: A function is not a plain one, or `initial` can be changed in place.
     """
 
     transition: Callable[[State, tuple[Word, ...], Context], State]
@@ -90,7 +111,7 @@ class CGP:
         immutable(self.initial, "The initial state")
 
     def word(self, state: State, port: int) -> Word:
-        """What it says, in this state, to a listener's port."""
+        """Return what it says, in this state, to a listener that hears it on that port."""
         if self.output:
             return self.output(state, port)
         return self.outputs(state)[port] if self.outputs else state
@@ -111,5 +132,5 @@ class CGP:
         return self.quiescent and bool(state == self.initial)
 
     def blanks(self, ports: int) -> list[Word]:
-        """What so many ports read as when no one speaks to them."""
+        """Return what each of so many ports reads as when no one speaks to it."""
         return [self.blank(port) for port in range(ports)]

@@ -20,7 +20,7 @@ PROTOCOLS = ("change", "article")
 
 @frozen(kw_only=True)
 class Settings:
-    """None of these changes the result, except `seed` and `intercept`.
+    """The options of a network. None changes the result, except `seed` and `intercept`.
 
     Attributes:
         protocol: "change" (a task speaks when it changes) or "article" (all speak every tick).
@@ -28,10 +28,14 @@ class Settings:
         chaos: The share of woken tasks to kill, from 0 to 1.
         seed: For `context.random` and for chaos.
         order: If given, tasks are woken one at a time, in an order shuffled by this seed.
-        intercept: Sees each message, and returns the word to deliver in its place, or LOST.
+        intercept: Sees each message's `Event`, and returns the word to deliver, or `LOST`.
         max_tasks: The most tasks that there may be at once.
         lead: Run with no global clock, each task at most so many ticks ahead of the slowest.
-        delay: With a lead: (address, tick) -> how many seconds that task dawdles.
+            Every task then speaks at every tick, so none is ever idle.
+        delay: With a lead: (address, tick) -> how many seconds that task waits before it starts.
+
+    Raises:
+        CGPError: A value is out of range, or there is a delay with no lead.
     """
 
     protocol: str = "change"

@@ -1,8 +1,9 @@
 """Sleeping and waking, at the least cost that trio allows. A run spends half its time here.
 
-`wait_task_rescheduled` builds a request for trio's scheduler, and `reschedule` an answer, each
-time. Ours are always the same, so both are made once. The request is taken from trio itself, and
-nothing here depends on what is in it.
+trio's `wait_task_rescheduled` builds a request for its scheduler each time that a task sleeps,
+and `reschedule` builds an answer each time that one is woken. Ours are always the same, so both
+are made once. The request is taken from trio itself, and nothing here depends on what is in it.
+tests/network/test_sleep.py fails if a version of trio stops allowing this.
 """
 
 from collections.abc import Generator

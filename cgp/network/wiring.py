@@ -22,12 +22,13 @@ class WiringError(CGPError):
 
 @frozen
 class Wiring:
-    """The links of a network, which may be infinite. Duplicates and self-links are allowed.
+    """Who listens to whom. It may be infinite, and may have duplicates and self-links.
 
     Attributes:
-        listeners: The (address, port) pairs that hear an address.
-        ports: How many inputs an address has.
-        addresses: Every address, for procedures that are not quiescent and so all need a task.
+        listeners: address -> the (listener, port) pairs that hear it.
+        ports: address -> how many inputs it has.
+        addresses: () -> every address, or none if they cannot be listed. Procedures that are not
+            quiescent need this, since they have a task everywhere.
     """
 
     listeners: Callable[[Address], Iterable[tuple[Address, int]]]
@@ -36,7 +37,11 @@ class Wiring:
 
     @classmethod
     def graph(cls, sources: Mapping[Address, Sequence[Address]]) -> Self:
-        """A fixed graph: `sources[address][port]` is the address that it hears on that port."""
+        """Return a fixed graph: `sources[address][port]` is the address that it hears on that port.
+
+        Raises:
+            CGPError: An address listens to one that is not a key of `sources`.
+        """
         heard_by: dict[Address, list[tuple[Address, int]]] = {address: [] for address in sources}
         for address, its_sources in sources.items():
             check_type(its_sources, Collection, f"What {address!r} hears is a list of addresses")
@@ -62,7 +67,7 @@ class Wiring:
 
     @classmethod
     def plane(cls) -> Self:
-        """The infinite grid of (x, y) addresses, each with eight inputs in the order of MOORE."""
+        """Return the infinite grid of (x, y) addresses. Each has eight ports, as in `MOORE`."""
         return cls(
             lambda cell: [((cell[0] - x, cell[1] - y), port) for port, (x, y) in enumerate(MOORE)],
             lambda _: len(MOORE),
@@ -70,7 +75,13 @@ class Wiring:
 
     @classmethod
     def torus(cls, width: int, height: int) -> Self:
-        """The same from (0, 0) to (width - 1, height - 1), with opposite edges joined."""
+        """Return a grid of (x, y) addresses from (0, 0), with opposite edges joined.
+
+        Each address has eight ports, in the order of `MOORE`.
+
+        Raises:
+            CGPError: A side is not a whole number from 1 up.
+        """
         width, height = whole_number(width, "A width", 1), whole_number(height, "A height", 1)
         return cls.graph(
             {

@@ -1,26 +1,35 @@
-"""Reaches trio from wherever the caller is: trio itself, asyncio, or plain blocking code."""
+"""Reaches trio from wherever the caller is: trio itself, asyncio, or plain blocking code.
 
-import sys
+The tasks of a network always run under trio. A caller that is under trio too shares its loop
+with them. For any other, a trio loop is started on a thread, and each call crosses to it.
+"""
+
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import Future, wait
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
-from typing import Any, Generic, Protocol, TypeVar
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
 
 import trio
 
-from cgp.support.interrupts import interrupt_if_stuck, result_of
-from cgp.support.pacing import collector_paused
+from cgp.support.interrupts import ctrl_c_counted, ctrl_c_presses, interrupt_if_stuck
 
 T = TypeVar("T")
-R = TypeVar("R")
+
+GRACE_SECONDS = 0.2
+"""After Ctrl-C, how long work is given to end by itself, before it is broken into."""
 
 
 class Bridge:
-    """A trio nursery, and a way to call into the loop that runs it."""
+    """A trio nursery, and a way to call into the loop that runs it. This one is the caller's own.
+
+    Attributes:
+        on_ctrl_c: Stops work that a Ctrl-C under asyncio has cancelled, and that does not end.
+    """
 
     nursery: trio.Nursery
+    on_ctrl_c: Callable[[], None] | None = None
 
     async def call(self, function: Callable[[], Awaitable[T]]) -> T:
         """Run `function` under trio. If cancelled, wait for it to clean up first."""
@@ -62,8 +71,8 @@ class ThreadBridge(Bridge):
         started.wait()
 
     def submit(self, function: Callable[[], Awaitable[T]]) -> tuple[Future[T], Callable[[], None]]:
-        """Start `function`; return its future, and a way to cancel it."""
-        future: Future[Any] = Future()
+        """Start `function` in the trio loop. Return its future, and a way to cancel it."""
+        future: Future[Any] = Future()  # its result is None if the work is cancelled
         scope = trio.CancelScope()
 
         async def job() -> None:
@@ -87,7 +96,7 @@ class ThreadBridge(Bridge):
     async def call(self, function: Callable[[], Awaitable[T]]) -> T:
         if trio.lowlevel.in_trio_task():
             return await function()
-        return await _wait_from_asyncio(*self.submit(function))
+        return await _wait_from_asyncio(*self.submit(function), self.on_ctrl_c)
 
     def stop(self) -> Future[None]:
         """End the loop once its tasks have; the future says when."""
@@ -96,14 +105,22 @@ class ThreadBridge(Bridge):
         return self._ended
 
 
-async def _wait_from_asyncio(future: Future[T], cancel: Callable[[], None]) -> T:
+async def _wait_from_asyncio(
+    future: Future[T], cancel: Callable[[], None], on_ctrl_c: Callable[[], None] | None = None
+) -> T:
+    """Wait for work in the trio loop. A cancellation is passed on, and then waited for too."""
     import asyncio
 
     waiter = asyncio.wrap_future(future)
-    cancelled = None
+    cancelled, presses_before = None, ctrl_c_presses()
     while not waiter.done():
         try:
-            await asyncio.wait([waiter])
+            if cancelled and on_ctrl_c and ctrl_c_presses() > presses_before:
+                await asyncio.wait([waiter], timeout=GRACE_SECONDS)
+                if not waiter.done():
+                    on_ctrl_c()
+            else:
+                await asyncio.wait([waiter])
         except asyncio.CancelledError as error:
             cancelled = error
             cancel()
@@ -122,7 +139,8 @@ async def open_bridge() -> AsyncIterator[Bridge]:
     if not trio.lowlevel.in_trio_task():
         threaded = ThreadBridge()
         try:
-            yield threaded
+            with ctrl_c_counted():
+                yield threaded
         finally:
             await _wait_from_asyncio(threaded.stop(), lambda: None)
         return
@@ -135,74 +153,3 @@ async def open_bridge() -> AsyncIterator[Bridge]:
             raised = error
     if raised:
         raise raised
-
-
-class Interruptible(Protocol):
-    """Work under trio that another thread can stop at once."""
-
-    def interrupt(self) -> None: ...
-
-
-Held = TypeVar("Held", bound=Interruptible)
-
-# After Ctrl-C, how long to wait for each stage of stopping. What is left goes on in the background:
-# a million tasks take seconds to end, and nobody needs to watch that.
-_GRACE_SECONDS = 0.2
-
-
-class HeldOpen(Generic[Held]):
-    """An `async with` block for blocking code: it is entered on a thread, and left at `close`."""
-
-    def __init__(self, block: AbstractAsyncContextManager[Held]) -> None:
-        self._bridge = ThreadBridge()
-        self._in_a_hurry = False
-        opened: Future[Held] = Future()
-
-        async def hold_open() -> None:
-            try:
-                async with block as value:
-                    opened.set_result(value)
-                    await trio.sleep_forever()
-            except BaseException as error:
-                if not opened.done():
-                    opened.set_exception(error)
-                raise
-
-        _, self._leave = self._bridge.submit(hold_open)
-        try:
-            self.value = result_of(opened)
-        except BaseException as error:
-            self._in_a_hurry = isinstance(error, KeyboardInterrupt)
-            self.close()
-            raise
-
-    def call(self, function: Callable[[Held], Awaitable[R]]) -> R:
-        """Run a coroutine on what the block gave, and return its result.
-
-        Ctrl-C cancels it. If it does not end soon, what the block gave is interrupted, and may
-        be of no further use: close this, and open another.
-        """
-        future, cancel = self._bridge.submit(lambda: function(self.value))
-        try:
-            return result_of(future)
-        finally:
-            if not future.done():
-                self._in_a_hurry = True
-                cancel()
-                if not wait([future], _GRACE_SECONDS).done:
-                    self.value.interrupt()
-                    wait([future], _GRACE_SECONDS)
-
-    def close(self) -> None:
-        """Leave the block, and end the thread."""
-        # A collection now would look through all the tasks just as they are about to end.
-        (pause := ExitStack()).enter_context(collector_paused())
-        self._leave()
-        ended = self._bridge.stop()
-        # Ctrl-C may also have come between two calls, and be on its way up through the caller.
-        if self._in_a_hurry or isinstance(sys.exception(), KeyboardInterrupt):
-            ended.add_done_callback(lambda _: pause.close())
-            wait([ended], _GRACE_SECONDS)
-        else:
-            with pause:
-                result_of(ended)

@@ -1,4 +1,8 @@
-"""The errors that a user can cause. Each message names the cause and, if it can, a way out."""
+"""The errors that a user can cause, and the checks of arguments that raise them.
+
+Each message names the cause and, if it can, a way out. The command line prints just that
+message for a `CGPError`; any other exception is a fault of ours, and keeps its traceback.
+"""
 
 import reprlib
 from collections.abc import Collection, Iterable
@@ -7,11 +11,11 @@ from typing import Any
 
 
 class CGPError(Exception):
-    """The base of every error that a user can cause."""
+    """The base of every error that a user can cause. Its message is meant to be shown as it is."""
 
 
 class RuleError(CGPError):
-    """A rule or a grid is misspelt or impossible."""
+    """A rule string or a grid is misspelt, or describes something impossible."""
 
 
 class FormatError(CGPError):
@@ -19,7 +23,7 @@ class FormatError(CGPError):
 
 
 class LimitError(CGPError):
-    """A job is past a stated limit."""
+    """A job is past a stated limit, such as of tasks or memory. The message says which."""
 
 
 class EngineError(CGPError):
@@ -27,13 +31,17 @@ class EngineError(CGPError):
 
 
 class TaskError(CGPError):
-    """A task kept failing, however often it was restarted."""
+    """A task kept failing, however often it was restarted. `__cause__` is its last exception.
+
+    Attributes:
+        address: Where the task is.
+    """
 
     address: Any = None
 
 
 class ScriptError(CGPError):
-    """A DNA script failed."""
+    """A DNA script failed. The message says where."""
 
 
 class ClosedError(CGPError):
@@ -50,7 +58,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def one_of(name: str, choices: Collection[str], what: str) -> str:
-    """Return `name` if it is one of the choices, or else list them."""
+    """Return `name` if it is one of the choices, or else raise a `CGPError` that lists them."""
     if not (isinstance(name, str) and name in choices):
         hint = suggestion(str(name), choices)
         raise CGPError(f"Unknown {what} {name!r}.{hint} The choices are {', '.join(choices)}.")
@@ -58,7 +66,14 @@ def one_of(name: str, choices: Collection[str], what: str) -> str:
 
 
 def whole_number(value: object, what: str, least: int | None = None) -> int:
-    """Return `value` as a Python integer, or say what is wrong with it."""
+    """Return `value` as a Python integer. numpy's integers and floats such as 1e6 will do.
+
+    Args:
+        what: The subject of the error's sentence, such as "The width".
+
+    Raises:
+        CGPError: It is not a whole number, or is less than `least`.
+    """
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if not hasattr(value, "__index__"):
@@ -70,7 +85,7 @@ def whole_number(value: object, what: str, least: int | None = None) -> int:
 
 
 def number_within(value: object, what: str, least: float, most: float = float("inf")) -> float:
-    """Return `value` as a float, or say what is wrong with it."""
+    """Return `value` as a float, or raise a `CGPError` if it is no number in this range."""
     if not (hasattr(value, "__float__") and least <= (number := value.__float__()) <= most):
         span = f"{least} or more" if most == float("inf") else f"from {least} to {most}"
         raise CGPError(f"{what} must be {span}, not {value!r}.")
@@ -78,14 +93,20 @@ def number_within(value: object, what: str, least: float, most: float = float("i
 
 
 def check_type(value: object, kind: Any, wanted: str) -> None:
-    """Refuse a value of another type. `wanted` is a clause, such as "A rule is text"."""
+    """Raise a `CGPError` unless `value` is an instance of `kind`.
+
+    `wanted` is the first half of the error's sentence, such as "A rule is text".
+    """
     if not isinstance(value, kind):
         given = f"the class {value.__name__}" if isinstance(value, type) else reprlib.repr(value)
         raise CGPError(f"{wanted}, not {given}.")
 
 
 def check_callable(value: object, what: str) -> None:
-    """Refuse anything but a plain function or None. An async one would never be awaited."""
+    """Raise a `CGPError` unless `value` is a plain function, or None.
+
+    An async function is refused too, since nothing would await it.
+    """
     if not (value is None or callable(value)):
         raise CGPError(f"`{what}` must be a function, not {value!r}.")
     if iscoroutinefunction(value) or isasyncgenfunction(value) or isgeneratorfunction(value):

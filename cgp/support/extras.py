@@ -7,13 +7,13 @@ from cgp.support.errors import CGPError
 
 
 def require(module: str, extra: str, purpose: str) -> None:
-    """If a module is missing, say how to install the extra that brings it."""
+    """Raise a `CGPError` that says how to install an extra, if its module is missing."""
     if not find_spec(module):
         raise CGPError(f"{purpose} needs the extra '{extra}'. Install it with: {_command(extra)}")
 
 
 def _command(extra: str) -> str:
-    """It names the place that this copy came from, since the project is not on PyPI."""
+    """The command that installs an extra from where this copy came from: it is not on PyPI."""
     import json
     import shlex
     import sys

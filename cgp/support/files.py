@@ -23,7 +23,13 @@ PathLike = str | os.PathLike[str]
 
 
 def read_text(path: PathLike) -> str:
-    """The text of a file, or of standard input for "-", unpacked if it is gzipped."""
+    """Return the text of a file, or of standard input for "-", unpacked if it is gzipped.
+
+    Raises:
+        CGPError: It cannot be read.
+        FormatError: It is a damaged gzip file.
+        LimitError: It holds more than `MAX_FILE_BYTES`.
+    """
     check_type(path, str | os.PathLike, "A file is named by text or a Path")
     name = quoted(str(path), 200)
     try:
@@ -45,7 +51,7 @@ def read_text(path: PathLike) -> str:
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse, before a long job, a path that its result could not be saved to."""
+    """Raise a `CGPError` now for a path that a long job's result could not be saved to."""
     check_type(path, str | os.PathLike, "A file is named by text or a Path")
     target = Path(path).expanduser().resolve()
     problem = None
@@ -63,7 +69,13 @@ def check_writable(path: PathLike) -> None:
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only when the block ends well."""
+    """Give a new file, which takes the place of `path` only when the `with` block ends well.
+
+    A symbolic link is followed, and a file's permissions are kept.
+
+    Raises:
+        CGPError: It cannot be written, as on a full disk. What was at `path` is then unchanged.
+    """
     check_writable(path)
     given = Path(path).expanduser()
     target = given.resolve()
@@ -88,7 +100,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def write_text(path: PathLike, text: str) -> None:
-    """Save text atomically, gzipped if the name ends in ".gz"."""
+    """Save text as UTF-8 with `atomic_write`, gzipped if the name ends in ".gz"."""
     data = text.encode()
     with atomic_write(path) as file:
         if not str(path).lower().endswith(".gz"):

@@ -8,9 +8,10 @@ from cgp.support.records import fields_of, is_frozen_record
 
 
 def mix(accumulated: int, number: int) -> int:
-    """Fold a number into a 32-bit hash.
+    """Fold a number into a 32-bit hash, and return the new hash.
 
-    No product passes 63 bits, so the result is the same when numba compiles this.
+    Each multiplication spreads the low bits upward, and each shift brings the high ones back. No
+    product passes 63 bits, so the result is the same when numba compiles this.
     """
     bits = (accumulated * 0x2C1B3C6D + (number & 0xFFFFFFFF) + 0x9E3779B9) & 0xFFFFFFFF
     bits = (bits ^ bits >> 16) * 0x21F0AAAD & 0xFFFFFFFF

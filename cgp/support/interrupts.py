@@ -6,10 +6,13 @@ function that never returns has to be broken out of from outside.
 """
 
 import ctypes
+import signal
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import TypeVar
@@ -28,6 +31,45 @@ def result_of(future: Future[T]) -> T:
     while not wait([future], _POLL_SECONDS).done:
         pass
     return future.result()
+
+
+class _CtrlC:
+    """Counts Ctrl-C while any block of `ctrl_c_counted` is open."""
+
+    presses = 0
+    open_blocks = 0
+    usual: Callable[[int, FrameType | None], object]
+
+    @staticmethod
+    def count(number: int, frame: FrameType | None) -> None:
+        _CtrlC.presses += 1
+        _CtrlC.usual(number, frame)
+
+
+def ctrl_c_presses() -> int:
+    """Return a count that goes up with each Ctrl-C, within a block of `ctrl_c_counted`."""
+    return _CtrlC.presses
+
+
+@contextmanager
+def ctrl_c_counted() -> Iterator[None]:
+    """Count each Ctrl-C, and then let it have its usual effect. Blocks may overlap.
+
+    asyncio turns Ctrl-C into a cancellation, which could not otherwise be told from a time-out.
+    """
+    if threading.current_thread() is not threading.main_thread():  # the only one that hears it
+        yield
+        return
+    if not _CtrlC.open_blocks and callable(usual := signal.getsignal(signal.SIGINT)):
+        _CtrlC.usual = usual
+        signal.signal(signal.SIGINT, _CtrlC.count)
+    _CtrlC.open_blocks += 1
+    try:
+        yield
+    finally:
+        _CtrlC.open_blocks -= 1
+        if not _CtrlC.open_blocks and signal.getsignal(signal.SIGINT) is _CtrlC.count:
+            signal.signal(signal.SIGINT, _CtrlC.usual)
 
 
 def interruptible(function: F) -> F:

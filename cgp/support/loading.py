@@ -10,9 +10,12 @@ from cgp.support.text import quoted
 
 
 def load_object(reference: str) -> Any:
-    """Run the file as a module, once, and return that name from it.
+    """Return the object that "file.py:NAME" names, running the file as a module the first time.
 
     The module is not `__main__`, and can import the files beside it.
+
+    Raises:
+        CGPError: There is no such file, it raised an exception, or it defines no such name.
     """
     file, _, name = reference.rpartition(":")
     path = Path(file).expanduser().resolve()

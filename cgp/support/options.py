@@ -7,13 +7,13 @@ from cgp.support.errors import CGPError, suggestion
 
 
 def options_of(*takers: Callable[..., object]) -> list[str]:
-    """The keyword-only parameters of these functions or classes."""
+    """Return the names of the keyword-only parameters of these functions or classes."""
     parameters = (each for taker in takers for each in signature(taker).parameters.values())
     return [each.name for each in parameters if each.kind is Parameter.KEYWORD_ONLY]
 
 
 def check_options(given: Iterable[str], known: list[str], who: str) -> None:
-    """Refuse an option that is not among the known ones."""
+    """Raise a `CGPError` for any option that is not a known one. `who` starts its sentence."""
     for name in given:
         if name not in known:
             takes = f"Its options are {', '.join(known)}." if known else "It has no options."

@@ -46,6 +46,9 @@ _PATTERN_OPENINGS = (
     rb"(?:^!.*+|[.Oo*\s]++)++\Z",  # plaintext
 )
 
+CHECKPOINT_LABEL = re.compile(r"cgp checkpoint (\d+) of job ")
+"""The comment that makes a pattern file a checkpoint. The number is that of its format."""
+
 CHECKPOINT = Kind("a checkpoint", (), rb"(?:\[M2\].*+)?(?:\s*+#.*+)*?\s*+#. cgp checkpoint \d")
 PATTERN = Kind(
     "a pattern",

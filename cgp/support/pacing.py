@@ -20,6 +20,8 @@ def within_slice(most: int, seconds: float = SLICE_SECONDS) -> Iterator[int]:
 
 
 class _Collector:
+    """What the overlapping blocks of `collector_paused` share."""
+
     lock = threading.Lock()
     pauses = 0
     was_enabled = False

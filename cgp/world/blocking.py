@@ -6,7 +6,7 @@ from cgp.core.pattern import Pattern
 from cgp.engines.base import Engine
 from cgp.engines.registry import EngineSpec
 from cgp.network.monitor import Event, Statistics
-from cgp.support.bridge import HeldOpen
+from cgp.support.held_open import HeldOpen
 from cgp.world.world import World
 
 

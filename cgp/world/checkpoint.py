@@ -25,9 +25,9 @@ from cgp.formats import macrocell, rle
 from cgp.formats.reading import parse
 from cgp.support.errors import CGPError
 from cgp.support.files import PathLike, check_writable, read_text, remove_leftovers, write_text
+from cgp.support.outputs import CHECKPOINT_LABEL
 from cgp.support.text import quoted
 
-_LABEL = re.compile(r"cgp checkpoint (\d+) of job ")
 _RULE_AS_WRITTEN = re.compile(r"^(?:#R|x = .*, rule =) (\S+)", re.MULTILINE)
 _FORMAT_1_PRIMES = (2147483629, 2147483587, 2147483579)
 
@@ -110,7 +110,7 @@ class Checkpoint:
     def _problem_with(self, saved: Pattern, text: str) -> str | None:
         """Why this job may not go on from a file, or replace it, if it may not."""
         start = self._start
-        label = next(filter(None, map(_LABEL.match, saved.comments)), None)
+        label = next(filter(None, map(CHECKPOINT_LABEL.match, saved.comments)), None)
         other_job = "is not a checkpoint of this pattern, rule and number of generations"
         if label is None:
             return other_job
@@ -168,9 +168,9 @@ class Checkpoint:
         Raises `CGPError` if something else has taken the file's place since it was last seen.
         """
         began = perf_counter()
-        # A start that was read from another job's checkpoint still has that job's label.
-        others = [line for line in pattern.comments if not _LABEL.match(line)]
-        text = self._write(evolve(pattern, comments=(self._label(_digest(pattern)), *others)))
+        text = self._write(
+            evolve(pattern, comments=(self._label(_digest(pattern)), *pattern.comments))
+        )
         if self._version() != self._last_seen:
             self._read()
         write_text(self._path, text)

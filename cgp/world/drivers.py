@@ -1,12 +1,14 @@
-"""Drivers: the two kinds of engine behind the one interface that `World` uses.
+"""Drivers: the two kinds of engine, behind the one interface that a `World` uses.
 
-Reads (`snapshot` and `window`) may come at any time; other calls come one at a time.
+An engine with tasks is a network, which runs in the world's own trio loop. A blocking engine would
+hold that loop up, so it is called on a worker thread.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import partial
 from threading import get_ident
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import trio
 from attrs import evolve
@@ -27,55 +29,123 @@ from cgp.support.options import options_of
 
 T = TypeVar("T")
 
-# A task's memory grows with its ports, so wide neighbourhoods get fewer tasks.
-_PORTS_A_TASK = 24
+# A task's memory grows with its ports. `max_tasks` is meant for up to this many, and wider
+# neighbourhoods get fewer tasks in proportion.
+_USUAL_MOST_PORTS = 24
 _MOST_PORTS = 7000
 
 
-class NetworkDriver:
-    """Runs a layout of tasks on a server."""
+class Driver(ABC):
+    """One running engine. Its reads may be called at any time; the rest, one at a time.
+
+    Attributes:
+        start: The pattern that it was started from, which has its rule and grid.
+    """
+
+    start: Pattern
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The name of the engine that is doing the work."""
+
+    @property
+    @abstractmethod
+    def generation(self) -> int:
+        """The last whole generation."""
+
+    @abstractmethod
+    async def open(self) -> None:
+        """Spawn the first tasks, or make the engine. Even if this fails, call `close`."""
+
+    @abstractmethod
+    async def advance(self, generations: int) -> int:
+        """Run for a slice of time, and return how many of the generations were completed."""
+
+    async def finish_generation(self) -> None:  # noqa: B027 (only tasks can pause inside one)
+        """Complete a generation that has been paused between two phases."""
+
+    @abstractmethod
+    async def edit(self, states: Mapping[Point, int]) -> None:
+        """Set the states of some cells."""
+
+    @abstractmethod
+    async def snapshot(self) -> Pattern:
+        """Read the cells at the last whole generation."""
+
+    @abstractmethod
+    async def population(self) -> int:
+        """Read how many cells are not dead."""
+
+    @abstractmethod
+    async def window(self, box: Box, zoom: int) -> NDArray[Any]:
+        """Read what `Pattern.window` would give for a snapshot."""
+
+    async def outlines(self) -> list[Box]:
+        """Read the box of each region, if the engine has regions."""
+        return []
+
+    def interrupt(self) -> None:  # noqa: B027 (the world itself interrupts its tasks)
+        """From another thread, break into an `advance` that does not return."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """End the tasks, or close the engine. This cannot be cancelled."""
+
+
+def make_driver(
+    spec: EngineSpec, pattern: Pattern, nursery: trio.Nursery, monitor: Monitor
+) -> Driver:
+    """Return the driver for an engine, not yet open.
+
+    Raises:
+        EngineError: The engine cannot run the pattern.
+        LimitError: It would need too many tasks, or too many ports for each.
+    """
+    spec.check(pattern)
+    if spec.has_tasks:
+        return NetworkDriver(spec, pattern, nursery, monitor)
+    return ThreadDriver(spec, pattern, monitor)
+
+
+class NetworkDriver(Driver):
+    """Runs a layout of tasks on a server, and translates between cells and the tasks' states."""
 
     def __init__(
         self, spec: EngineSpec, pattern: Pattern, nursery: trio.Nursery, monitor: Monitor
     ) -> None:
-        options = dict(spec.options)
-        settings = Settings(
-            **{key: options.pop(key) for key in options_of(Settings) if key in options}
-        )
-        self.name = spec.name
-        self.start = pattern
-        self.layout = cast(type[CellLayout], spec.implementation)(pattern, **options)
-        if self.layout.ports > _PORTS_A_TASK:
-            if self.layout.ports > _MOST_PORTS:
-                raise LimitError(
-                    f"A task has at most {_MOST_PORTS:,} inputs, and this needs"
-                    f" {self.layout.ports:,}. {self.layout.advice}"
-                )
-            fewer = settings.max_tasks * _PORTS_A_TASK // self.layout.ports
-            settings = evolve(settings, max_tasks=max(fewer, 1))
+        assert issubclass(spec.implementation, CellLayout)
+        self.start, self._name = pattern, spec.name
+        options = dict(spec.options)  # some are for the server, and the rest for the layout
+        for_server = {key: options.pop(key) for key in options_of(Settings) if key in options}
+        layout = self.layout = spec.implementation(pattern, **options)
+        settings = _fitted_to(layout, Settings(**for_server))
         plan = Plan(
-            self.layout.procedure_at,
-            self.layout.wiring,
+            layout.procedure_at,
+            layout.wiring,
             settings,
             first_tick=pattern.generation,
-            noun=self.layout.noun,
-            advice=self.layout.advice,
+            noun=layout.noun,
+            advice=layout.advice,
         )
         self.server = make_server(nursery, monitor, plan)
-        self.server.check_room(self.layout.fewest_tasks(settings.max_tasks))
+        self.server.check_room(layout.fewest_tasks(settings.max_tasks))
 
-    async def populate(self) -> None:
-        """Spawn the first tasks."""
-        layout = self.layout
-        states = layout.states_of(self.start)
-        if self.start.rule.fills_empty_space:
-            for address in layout.wiring.addresses():
-                states.setdefault(address, layout.procedure_at(address).initial)
-        await self.server.assign(states)
+    @property
+    def name(self) -> str:
+        return self._name
 
     @property
     def generation(self) -> int:
         return self.server.clock.tick
+
+    async def open(self) -> None:
+        layout = self.layout
+        states = layout.states_of(self.start)
+        if self.start.rule.fills_empty_space:  # then even the empty places need tasks
+            for address in layout.wiring.addresses():
+                states.setdefault(address, layout.procedure_at(address).initial)
+        await self.server.assign(states)
 
     async def advance(self, generations: int) -> int:
         return await self.server.advance(generations)
@@ -86,12 +156,13 @@ class NetworkDriver:
     async def edit(self, states: Mapping[Point, int]) -> None:
         layout = self.layout
         addresses = {layout.address_of(cell) for cell in states}
-        edited = layout.states_of(self._part(addresses).with_states(states))
+        edited = layout.states_of(self._cells_of(addresses).with_states(states))
         await self.server.assign(
             {each: edited.get(each, layout.procedure_at(each).initial) for each in addresses}
         )
 
-    def _part(self, addresses: set[Point]) -> Pattern:
+    def _cells_of(self, addresses: set[Point]) -> Pattern:
+        """The cells that the tasks at these addresses own."""
         nodes = self.server.directory.nodes
         return self.layout.pattern_of(
             {each: self.server.state_of(nodes[each]) for each in addresses & nodes.keys()}
@@ -102,94 +173,106 @@ class NetworkDriver:
 
     async def population(self) -> int:
         states = self.server.states()
-        return (
-            self.layout.pattern_of(states).population
-            if self.layout.level
-            else sum(map(bool, states.values()))
-        )
+        if self.layout.level == 0:  # each state is one cell's
+            return sum(map(bool, states.values()))
+        return self.layout.pattern_of(states).population
 
     async def window(self, box: Box, zoom: int) -> NDArray[Any]:
         side = 1 << self.layout.level
-        left, top = self.layout.address_of((box.x, box.y))
-        if (box.width // side + 2) * (box.height // side + 2) > len(self.server.directory.nodes):
+        addresses_in_box = (box.width // side + 2) * (box.height // side + 2)
+        if addresses_in_box > len(self.server.directory.nodes):  # reading all is then less work
             return (await self.snapshot()).window(box, zoom)
+        left, top = self.layout.address_of((box.x, box.y))
         xs, ys = range(left, box.x + box.width, side), range(top, box.y + box.height, side)
-        return self._part({(x, y) for x in xs for y in ys}).window(box, zoom)
+        return self._cells_of({(x, y) for x in xs for y in ys}).window(box, zoom)
 
     async def close(self) -> None:
         await self.server.close()
 
 
-class ThreadDriver:
-    """Runs a blocking engine on a worker thread, one call at a time."""
+def _fitted_to(layout: CellLayout, settings: Settings) -> Settings:
+    """The settings, with fewer tasks allowed if each has many ports."""
+    if layout.ports > _MOST_PORTS:
+        raise LimitError(
+            f"A task has at most {_MOST_PORTS:,} inputs, and this needs {layout.ports:,}."
+            f" {layout.advice}"
+        )
+    if layout.ports <= _USUAL_MOST_PORTS:
+        return settings
+    fewer = settings.max_tasks * _USUAL_MOST_PORTS // layout.ports
+    return evolve(settings, max_tasks=max(fewer, 1))
+
+
+class ThreadDriver(Driver):
+    """Runs a blocking `Engine` on a worker thread, one call at a time."""
 
     def __init__(self, spec: EngineSpec, pattern: Pattern, monitor: Monitor) -> None:
         self.start = pattern
-        self.generation = pattern.generation
-        self.engine: Engine | None = None
-        self._name = spec.name
-        self._make = spec.make_engine
+        self._spec = spec
         self._monitor = monitor
+        self._generation = pattern.generation
+        self._engine: Engine | None = None  # until `open` has made it
         self._lock = trio.StrictFIFOLock()
-        self._thread = 0  # the one that last ran `advance`
-
-    async def populate(self) -> None:
-        """Make the engine, which may have to compile."""
-        self.engine = await trio.to_thread.run_sync(self._make, self.start)
-        self._monitor.publish(self.generation)
+        self._thread = 0  # the identifier of the one that last ran `advance`
 
     @property
     def name(self) -> str:
-        return self.engine.describe(self._name) if self.engine else self._name
+        return self._engine.describe(self._spec.name) if self._engine else self._spec.name
 
-    async def outlines(self) -> list[Box]:
-        return await self._call(lambda engine: engine.outlines())
+    @property
+    def generation(self) -> int:
+        return self._generation
 
-    async def finish_generation(self) -> None:
-        """A blocking engine is never paused inside one."""
+    async def open(self) -> None:
+        # Making an engine may mean compiling it.
+        self._engine = await trio.to_thread.run_sync(self._spec.make_engine, self.start)
+        self._monitor.publish(self._generation)
 
-    async def _call(self, function: Callable[[Engine], T]) -> T:
+    async def _on_the_thread(self, function: Callable[[Engine], T]) -> T:
         async with self._lock:
-            assert self.engine
-            return await trio.to_thread.run_sync(function, self.engine)
+            assert self._engine
+            return await trio.to_thread.run_sync(function, self._engine)
 
     async def advance(self, generations: int) -> int:
-        return await self._call(partial(self._advance, generations))
+        return await self._on_the_thread(partial(self._advance, generations))
 
     @interruptible
     def _advance(self, generations: int, engine: Engine) -> int:
         self._thread = get_ident()
         done = engine.advance(generations)
-        self.generation += done
-        self._monitor.publish(self.generation)
+        # Counted here, under the lock, so that no read finds the cells ahead of their generation.
+        self._generation += done
+        self._monitor.publish(self._generation)
         return done
 
     def interrupt(self) -> None:
-        """Break into an `advance` that does not return. The engine is of no use afterwards."""
         if self._lock.locked():
             interrupt_if_stuck(self._thread)
 
     async def edit(self, states: Mapping[Point, int]) -> None:
-        def edit(engine: Engine) -> None:
+        def edit_or_replace(engine: Engine) -> None:
             if not engine.edit(states):
-                self.engine = self._make(self._snapshot(engine).with_states(states))
+                self._engine = self._spec.make_engine(self._snapshot(engine).with_states(states))
                 engine.close()
 
-        await self._call(edit)
+        await self._on_the_thread(edit_or_replace)
 
     def _snapshot(self, engine: Engine) -> Pattern:
-        return snapshot_at(engine, self.generation)
+        return snapshot_at(engine, self._generation)
 
     async def snapshot(self) -> Pattern:
-        return await self._call(self._snapshot)
+        return await self._on_the_thread(self._snapshot)
 
     async def population(self) -> int:
-        return await self._call(lambda engine: engine.population())
+        return await self._on_the_thread(lambda engine: engine.population())
 
     async def window(self, box: Box, zoom: int) -> NDArray[Any]:
-        return await self._call(lambda engine: engine.window(box, zoom))
+        return await self._on_the_thread(lambda engine: engine.window(box, zoom))
+
+    async def outlines(self) -> list[Box]:
+        return await self._on_the_thread(lambda engine: engine.outlines())
 
     async def close(self) -> None:
-        if self.engine:
+        if self._engine:
             with trio.CancelScope(shield=True):
-                await self._call(lambda engine: engine.close())
+                await self._on_the_thread(lambda engine: engine.close())

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from cgp.core.pattern import Pattern
 from cgp.core.soup import Soup
@@ -13,6 +14,7 @@ from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.formats.reading import as_pattern
 from cgp.support.errors import CGPError, check_callable, number_within, whole_number
 from cgp.support.files import PathLike
+from cgp.support.outputs import CHECKPOINT_LABEL
 from cgp.support.pacing import collector_paused
 from cgp.support.stepping import Progress
 
@@ -36,7 +38,13 @@ _OPTIONS_OF_TASKS = {
 
 @frozen
 class Outcome:
-    """The end of a run: the cells, the engine that computed them, and its tasks' statistics."""
+    """How a run ended.
+
+    Attributes:
+        pattern: The cells.
+        engine: The name of the engine that computed them; under "auto", the last that it chose.
+        network: What the tasks did, or None for an engine that has none.
+    """
 
     pattern: Pattern
     engine: str
@@ -46,16 +54,23 @@ class Outcome:
 def run(
     pattern: Pattern | str, generations: int, engine: EngineName | None = None, **options: Any
 ) -> Pattern:
-    """Return the pattern so many generations later. It also works where a loop is running.
+    """Return the pattern so many generations later.
+
+    It blocks, and also works where an event loop is running. Ctrl-C stops it within a second.
 
     Args:
         pattern: A `Pattern`, or anything that `load` takes.
         generations: How many more generations.
         engine: A name, "file.py:Class", or an `Engine` class. The default is "auto", unless an
             option belongs to one engine, as `level` does to "tiles".
-        options: As for `open_world`; `rule`; `progress`, which is called between slices with the
-            number of generations done; and `checkpoint`, a ".rle" or ".mc" file that is saved
-            every `checkpoint_seconds`, and from which the same call resumes.
+        options: The engine's, as for `open_world`. Also `rule`, to replace the pattern's own; and
+            `progress`, `checkpoint` and `checkpoint_seconds`, as for `run_reporting`.
+
+    Raises:
+        EngineError: There is no such engine, or it cannot run the pattern.
+        LimitError: The pattern outgrew the engine.
+        CGPError: The pattern cannot be loaded, an argument is bad, or the checkpoint is locked
+            or belongs to another job.
     """
     return run_reporting(pattern, generations, engine, **options).pattern
 
@@ -71,13 +86,24 @@ def run_reporting(
     soup: Soup | None = None,
     **options: Any,
 ) -> Outcome:
-    """As `run`, and say how it was done.
+    """Run a pattern as `run` does, and also say which engine ran it and what its tasks did.
 
-    With a `soup`, as from `Pattern.blank_for`, its cells take the place of the pattern's. The
-    `regions` engine makes them on its workers.
+    Args:
+        progress: Called between slices with the number of generations done.
+        checkpoint: A ".rle" or ".mc" file in which to keep the latest generation. The same call
+            resumes from it. It is also saved at the end, and on Ctrl-C or SIGTERM.
+        checkpoint_seconds: How often to save it.
+        soup: A recipe for cells to take the place of the pattern's, as from `Pattern.blank_for`.
+            The `regions` engine makes them on its workers.
+
+    Raises:
+        CGPError: Whatever `run` raises.
     """
     check_callable(progress, "progress")
     start = as_pattern(pattern)
+    # A start that was read from a checkpoint must not make its result look like one.
+    if any(map(CHECKPOINT_LABEL.match, start.comments)):
+        start = evolve(start, comments=tuple(filterfalse(CHECKPOINT_LABEL.match, start.comments)))
     if (rule := options.pop("rule", None)) is not None:
         start = start.with_rule(rule)
     end = start.generation + whole_number(generations, "The number of generations", 0)
@@ -139,7 +165,7 @@ def start_engine(
 
 
 def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:
-    """The engine that these options call for."""
+    """Return the engine that these options belong to; or `otherwise`, if they name none."""
     given = {name for name, value in options.items() if value is not None}
     if "level" in given:
         return "tiles"

@@ -13,7 +13,12 @@ from cgp.network.monitor import Statistics
 
 @frozen
 class Frame:
-    """The world after a generation or an edit."""
+    """What a subscriber is given after a generation or an edit.
+
+    Attributes:
+        pattern: The cells.
+        statistics: The network's totals at that moment.
+    """
 
     pattern: Pattern
     statistics: Statistics
@@ -72,7 +77,7 @@ class Subscription:
         return is_due
 
     def push(self, frame: Frame | None) -> None:
-        """Add a frame; or with None, only wake the reader."""
+        """Add a frame, dropping the oldest if need be. With None, only wake the reader."""
         if frame:
             self.missed += not self.has_room
             self._frames.append(frame)

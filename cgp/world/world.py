@@ -18,28 +18,33 @@ from cgp.engines.tasks.cells import CellLayout
 from cgp.formats.reading import as_pattern
 from cgp.network.host import Host, command
 from cgp.network.monitor import Event
+from cgp.network.procedure import Address
 from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
-from cgp.support.errors import CGPError, EngineError, check_type, whole_number
+from cgp.support.errors import CGPError, EngineError, check_callable, check_type, whole_number
 from cgp.support.pacing import collector_paused
 from cgp.support.stepping import checked
-from cgp.world.drivers import NetworkDriver, ThreadDriver
+from cgp.world.drivers import Driver, NetworkDriver, make_driver
 from cgp.world.subscription import Frame, Subscription
 
 
 class World(Host):
-    """A running world. Get one from `open_world`.
+    """A running pattern, which any number of clients can step, read and edit.
 
-    A command that is refused changes nothing. `step_phase`, `kill`, `inspect` and `tasks` need
-    an engine with tasks, and take a cell.
+    Get one from `open_world`. Its commands take effect in the order in which they are given, and
+    one that is refused changes nothing. Reads do not queue behind a step: they see the last whole
+    generation. Once the `async with` block has been left, every command raises `ClosedError`.
+
+    `step_phase`, `kill`, `inspect`, `tasks` and `trace` need an engine with tasks, and raise
+    `EngineError` on any other. They name a task by any cell that it owns.
     """
 
     def __init__(self, pattern: Pattern, spec: EngineSpec) -> None:
         super().__init__()
         self._first = pattern
         self._spec = spec
-        self._driver: NetworkDriver | ThreadDriver
-        self._drivers: list[NetworkDriver | ThreadDriver] = []  # two, while one replaces another
+        self._driver: Driver  # from `_start` on
+        self._drivers: list[Driver] = []  # two, while one replaces another
         self._subscribers: list[ref[Subscription]] = []
         self._published = pattern.generation  # the last that the subscribers have been told of
 
@@ -55,12 +60,12 @@ class World(Host):
 
     @property
     def level(self) -> int | None:
-        """Each task owns 2^level cells each way; None if the engine has no tasks."""
+        """The size of the tiles: a task owns 2^level cells each way. None with no tasks."""
         return self.layout.level if isinstance(self._driver, NetworkDriver) else None
 
     @property
     def layout(self) -> CellLayout:
-        """How the cells are shared among the tasks."""
+        """How the cells are shared among the tasks. With no tasks, raises `EngineError`."""
         return self._network().layout
 
     @property
@@ -70,19 +75,32 @@ class World(Host):
 
     @property
     def topology(self) -> Topology:
-        """The grid."""
+        """The grid: the infinite plane, or a bounded one."""
         return self._driver.start.topology
 
     @command
     async def step(self, generations: int = 1) -> None:
-        """Advance so many generations. If cancelled, the world stops at a whole generation."""
+        """Advance by so many generations.
+
+        Other commands get their turn between its slices. If it is cancelled, it first finishes the
+        generation that it is in, so the world is at a whole one and can go on.
+
+        Raises:
+            CGPError: `generations` is not a whole number from 0 up.
+            LimitError: The pattern has outgrown the engine. `set_engine` can go on with another.
+            TaskError: A task kept failing. The last whole generation can still be read.
+        """
         with collector_paused() if self._spec.has_tasks else nullcontext():
             await self._step(generations)
 
     @command
     @checked
     async def advance(self, generations: int) -> int:
-        """One slice of a step, a few hundredths of a second; returns the generations completed."""
+        """Run one slice of a step, and return how many of the generations were completed.
+
+        A slice takes a few hundredths of a second, or one generation of tasks. It may do none,
+        if the engine keeps its work for the next. It raises what `step` does.
+        """
         async with self._turn():
             now, end = self.generation, self.generation + generations
             stop = min([end, *(each.next_stop(now, end) for each in self._listening())])
@@ -110,27 +128,40 @@ class World(Host):
 
     @command
     async def snapshot(self) -> Pattern:
-        """The last whole generation. It does not wait for a step to end."""
+        """Return the cells at the last whole generation, without waiting for a step to end."""
         return await self._driver.snapshot()
 
     @command
     async def population(self) -> int:
-        """How many cells are not dead, without the cost of a snapshot."""
+        """Return how many cells are not dead, without the cost of a snapshot."""
         return await self._driver.population()
 
     @command
     async def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
-        """As `Pattern.window`, without the cost of a snapshot."""
+        """Return part of the world as an array, without the cost of a snapshot.
+
+        Args:
+            box: The part, as (x, y, width, height).
+            zoom: With 0, each element is a cell's state. Otherwise each stands for a square of
+                2^zoom cells each way, as in `Pattern.window`.
+
+        Raises:
+            CGPError: The box or the zoom is not made of whole numbers.
+        """
         return await self._driver.window(box_of(box), whole_number(zoom, "The zoom", 0))
 
     @command
     async def outlines(self) -> list[Box]:
-        """The cells of each region, if the engine has regions."""
-        return await self._driver.outlines() if isinstance(self._driver, ThreadDriver) else []
+        """Return the box of each region on the `regions` engine, and otherwise no boxes."""
+        return await self._driver.outlines()
 
     @command
     async def toggle(self, cell: Point) -> None:
-        """Bring a dead cell to life, or make any other dead."""
+        """Bring a dead cell to life, or make any other cell dead.
+
+        Raises:
+            CGPError: The cell is not an (x, y) on the grid.
+        """
         cell = cell_of(cell)
         async with self._turn():
             await self._finish_generation()
@@ -139,7 +170,11 @@ class World(Host):
 
     @command
     async def edit(self, cells: Iterable[Point] | Mapping[Point, int]) -> None:
-        """Bring cells to life; or, given a mapping, set them to its states."""
+        """Bring cells to life; or, given a mapping from cells, set them to its states.
+
+        Raises:
+            CGPError: A cell is outside the grid, or the rule has no such state. No cell is changed.
+        """
         check_type(cells, Iterable, "Cells are a list of (x, y), or a mapping to states")
         pairs = cells.items() if isinstance(cells, Mapping) else ((cell, 1) for cell in cells)
         states = {cell_of(cell): state for cell, state in pairs}
@@ -156,25 +191,48 @@ class World(Host):
         await self._publish(lambda _: True)
 
     async def clear(self) -> None:
-        """Make every cell dead."""
+        """Make every cell dead. The rule, the grid and the generation stay."""
         await self.transform(lambda now: now.with_tree(Quadtree.empty()))
 
     async def set_rule(self, rule: Rule | str) -> None:
-        """Go on under another rule. The grid stays, unless the rule string names one."""
+        """Go on under another rule. The grid stays, unless the rule string names one.
+
+        Raises:
+            RuleError: The rule cannot be read.
+            EngineError: The engine cannot run it.
+        """
         await self.transform(lambda now: now.with_rule(rule))
 
     async def load(self, pattern: Pattern | str, engine: EngineName | None = None) -> None:
-        """Go on from another pattern, with its rule and generation; or on another engine too."""
+        """Go on from another pattern, with its rule, grid and generation.
+
+        Args:
+            pattern: A `Pattern`, or anything that `cgp.load` takes.
+            engine: Another engine to go on with, with its default options.
+
+        Raises:
+            CGPError: The pattern cannot be loaded, or the engine cannot run it.
+        """
         loaded = as_pattern(pattern)
         await self._transform(lambda _: loaded, engine_spec(engine) if engine else None)
 
     async def set_engine(self, engine: EngineName, **options: Any) -> None:
-        """Go on with the same cells on another engine, or with other options."""
+        """Go on with the same cells on another engine, or with other options.
+
+        Options that are not given go back to their defaults.
+
+        Raises:
+            CGPError: There is no such engine or option, or the engine cannot run this world.
+        """
         await self._transform(lambda now: now, engine_spec(engine, **options))
 
     async def transform(self, change: Callable[[Pattern], Pattern]) -> None:
-        """Go on from `change(snapshot)`, with no other command in between."""
+        """Go on from `change(snapshot)`, with no other command in between.
+
+        Whatever `change` raises comes out of this, and the world is then as it was.
+        """
         check_type(change, Callable, "`transform` takes a function from a pattern to a pattern")
+        check_callable(change, "change")
         await self._transform(change, None)
 
     @command
@@ -190,10 +248,17 @@ class World(Host):
             await self._publish(lambda _: True)
 
     def generations(self, every: int = 1, buffer: int = 64) -> Subscription:
-        """Subscribe, from now on, to each generation that is a multiple of `every`, and to edits.
+        """Return an async iterator of a `Frame` for each generation from now on, and each edit.
 
-        Some client has to step the world. A subscriber that falls `buffer` frames behind misses
-        the oldest, and never holds the world up. Dropping the iterator unsubscribes.
+        Some client has to step the world. A subscriber never holds it up: one that falls behind
+        misses the oldest frames. To unsubscribe, drop the iterator or call its `aclose`.
+
+        Args:
+            every: Only generations that are multiples of this have a frame.
+            buffer: How many unread frames are kept.
+
+        Raises:
+            CGPError: Either is not a whole number from 1 up.
         """
         subscription = Subscription(
             self, whole_number(every, "every", 1), whole_number(buffer, "buffer", 1)
@@ -203,13 +268,14 @@ class World(Host):
 
     def interrupt(self) -> None:
         super().interrupt()
-        if isinstance(self._driver, ThreadDriver):
-            self._driver.interrupt()
+        self._driver.interrupt()
 
     def _listening(self) -> list[Subscription]:
+        """The subscriptions that are open, and that someone still holds."""
         return [held for each in self._subscribers if (held := each()) and not held.closed]
 
     async def _publish(self, wants: Callable[[Subscription], bool]) -> None:
+        """Push the present generation to the subscribers that want it."""
         self._published = self.generation
         if subscribers := list(filter(wants, self._listening())):
             with trio.CancelScope(shield=True):
@@ -219,20 +285,14 @@ class World(Host):
 
     async def _install(self, pattern: Pattern, spec: EngineSpec) -> None:
         """Start an engine; only once it runs does it take the old one's place."""
-        spec.check(pattern)
-        pattern = evolve(pattern, floating=None)
-        new: NetworkDriver | ThreadDriver
-        if spec.has_tasks:
-            new = NetworkDriver(spec, pattern, self.bridge.nursery, self.monitor)
-        else:
-            new = ThreadDriver(spec, pattern, self.monitor)
+        new = make_driver(spec, evolve(pattern, floating=None), self.bridge.nursery, self.monitor)
         self._drivers.append(new)
-        loser = [new]
+        to_close = [new]
         try:
-            await new.populate()
-            self._driver, self._spec, loser = new, spec, self._drivers[:-1]
+            await new.open()
+            self._driver, self._spec, to_close = new, spec, self._drivers[:-1]
         finally:
-            for driver in loser:
+            for driver in to_close:
                 await driver.close()
                 self._drivers.remove(driver)
             if self._drivers:
@@ -242,7 +302,7 @@ class World(Host):
     def server(self) -> Server:
         return self._network().server
 
-    def _address_of(self, place: Any) -> Point:
+    def _address_of(self, place: Address) -> Point:
         return self._network().layout.address_of(cell_of(place))
 
     def _network(self) -> NetworkDriver:
@@ -272,11 +332,20 @@ def open_world(
 ) -> AbstractAsyncContextManager[World]:
     """Run a pattern for the length of an `async with` block, under trio or asyncio.
 
+    However the block is left, no task stays behind, and the body's own exception comes out as it
+    was raised.
+
     Args:
         pattern: A `Pattern`, or anything that `load` takes. By default, an empty plane.
         engine: A name, "file.py:Class", or an `Engine` class.
         trace: Called with every event of the network, from the first spawn on.
         options: The engine's, such as `level`; and for engines with tasks, those of `Settings`.
+
+    Raises:
+        EngineError: There is no such engine, it cannot run the pattern, or it has no tasks to
+            trace.
+        LimitError: The pattern needs too many tasks.
+        CGPError: The pattern cannot be loaded, or an option is unknown or has a bad value.
     """
     spec = engine_spec(engine, **options)
     if trace:

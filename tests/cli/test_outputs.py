@@ -77,6 +77,8 @@ def test_a_result_does_not_replace_a_checkpoint(command):
     for name in ("job.rle", "job.mc"):
         command(f"run acorn -g 9 --checkpoint {name}")
         assert "holds a checkpoint" in command(f"run glider -g 1 -o {name}", 1)
+        for _ in range(2):  # but what is run on from a checkpoint is an ordinary pattern
+            command(f"run {name} -g 1 -o later.rle")
 
 
 def test_a_gzipped_trace_is_gzipped(command):

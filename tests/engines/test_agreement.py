@@ -41,13 +41,13 @@ BLOCKING += [(name, {}) for name in ENGINES if name not in {"set", *dict(NETWORK
 
 
 @pytest.mark.parametrize(("engine", "options"), NETWORKS + BLOCKING, ids=str)
-def test_agrees_with_set(engine, options):
-    assert_agrees(engine, examples=40, generations=8, **options)
+def test_agrees_with_set(engine, options, drawing_seed):
+    assert_agrees(engine, examples=40, generations=8, **{"seed": drawing_seed} | options)
 
 
 @pytest.mark.parametrize(("engine", "options"), NETWORKS + BLOCKING, ids=str)
-def test_survives_mixed_commands(engine, options):
-    assert_survives_commands(engine, examples=10, **options)
+def test_survives_mixed_commands(engine, options, drawing_seed):
+    assert_survives_commands(engine, examples=10, **{"seed": drawing_seed} | options)
 
 
 @pytest.mark.parametrize("level", range(4))

@@ -10,7 +10,7 @@ from cgp.network.network import Network, open_network
 from cgp.network.procedure import CGP
 from cgp.network.wiring import Wiring
 from cgp.support import ctrl_c
-from cgp.support.bridge import HeldOpen
+from cgp.support.held_open import HeldOpen
 
 # By layer, then by port: the port on which that neighbour hears this place.
 _HEARD_ON = [

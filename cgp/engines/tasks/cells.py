@@ -1,4 +1,8 @@
-"""The `cells` engine: a task for each live cell, and for each dead cell that borders one."""
+"""The `cells` engine: a task for each live cell, and for each dead cell that borders one.
+
+All that it adds to the network runtime is a *layout*: which procedure runs where, how they are
+wired, and how a pattern's cells become their states. `world/drivers.py` runs that on a server.
+"""
 
 from collections.abc import Mapping
 
@@ -7,13 +11,19 @@ from cgp.core.pattern import Pattern
 from cgp.core.topology import Point, Topology
 from cgp.engines.tasks.procedures import cell_procedure
 from cgp.network.procedure import CGP, State
-from cgp.network.wiring import Wiring
+from cgp.network.wiring import MOORE, Wiring
 
 
 class CellLayout:
-    """How a pattern is laid out as a network. The address of a task is its cell.
+    """Lays a pattern out as a network of cells. The address of a task is its cell.
 
-    `NetworkDriver` runs this, and its subclass `TileLayout`, on a server.
+    Attributes:
+        start: The pattern, which has the rule and the grid.
+        wiring: Which cells hear which.
+        ports: How many inputs each task has.
+        level: Each task owns 2^level cells each way.
+        noun: What an error calls a task.
+        advice: What an error suggests when there are too many tasks.
     """
 
     noun = "cell"
@@ -35,19 +45,25 @@ class CellLayout:
         return None
 
     def procedure_at(self, address: Point) -> CGP:
-        """What the task at an address runs."""
+        """Return the CGP that the task at an address runs."""
         return self._cell
 
     def address_of(self, cell: Point) -> Point:
-        """The task that owns a cell."""
+        """Return the address of the task that owns a cell."""
         return cell
 
     def fewest_tasks(self, enough: int) -> int:
-        """A quick count of the tasks that the start needs; it may stop anywhere past `enough`."""
+        """Return a lower bound on the tasks that the start needs, without making any.
+
+        It is for refusing a pattern quickly, so it need be exact only when it is near `enough`.
+        """
         pattern, grid = self.start, self.start.topology
         if pattern.rule.fills_empty_space:
             return grid.width * grid.height
-        if not enough / (self.ports + 1) < pattern.population <= enough or self.ports > 8:
+        # A live cell needs from one task to one for each of its neighbours too. Only between those
+        # bounds is the border worth counting, and only a small one can be counted quickly.
+        is_in_doubt = enough / (self.ports + 1) < pattern.population <= enough
+        if not is_in_doubt or self.ports > len(MOORE):
             return pattern.population
         bordered = loose = pattern.with_topology(Topology())
         for dx, dy in pattern.rule.offsets:
@@ -55,9 +71,9 @@ class CellLayout:
         return (algebra.cropped(bordered.tree, grid.box) if grid.finite else bordered).population
 
     def states_of(self, pattern: Pattern) -> dict[Point, State]:
-        """The states of the tasks that hold a pattern's cells."""
+        """Return the state of each task that holds any of a pattern's cells."""
         return dict(pattern.items())
 
     def pattern_of(self, states: Mapping[Point, State]) -> Pattern:
-        """The inverse of `states_of`."""
+        """Return the pattern that tasks in these states hold between them."""
         return self.start.with_cells(states)

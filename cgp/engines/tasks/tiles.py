@@ -1,4 +1,8 @@
-"""The `tiles` engine: a task for each square of 2^level cells, on the same server as `cells`."""
+"""The `tiles` engine: a task for each square of 2^level cells, on the same server as `cells`.
+
+A tile is a grid CGP like a cell: it has eight ports, on which it hears the strips of cells that
+border it. Fewer and larger tasks mean fewer messages for the same cells.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -48,10 +52,14 @@ class _Axis:
 
 
 class TileLayout(CellLayout):
-    """The address of a task is the top left cell of its tile.
+    """Lays a pattern out as a network of tiles. A tile's address is its top left cell.
 
-    Level 1 is `compose` of the cell's CGP, and its states are tuples. From level 2 on, the
-    states are integers and the transition is the rule's circuit: see `bit_tile`.
+    At level 1 the procedure is `compose` of the cell's CGP, and a state is a tuple of four. From
+    level 2 on, a state is an integer with a bit for each cell, and the transition is the rule's
+    circuit: see `bit_tile`.
+
+    Raises:
+        CGPError: The level is not from 0 to `MAX_LEVEL`.
     """
 
     noun = "tile"
@@ -87,6 +95,7 @@ class TileLayout(CellLayout):
         return product(self._across.starts, self._down.starts)
 
     def _listeners(self, tile: Point) -> list[tuple[Point, int]]:
+        """A tile's port that faces (dx, dy) hears the tile there. So its listeners lie opposite."""
         if not self._bounded:
             x, y = tile
             return [((x - dx, y - dy), port) for port, dx, dy in self._strides]
@@ -98,6 +107,7 @@ class TileLayout(CellLayout):
         ]
 
     def _shape_at(self, tile: Point) -> tuple[int, int]:
+        """The width and height of a tile, which are less than the side if it is clipped."""
         if not self._bounded:
             return self._side, self._side
         return self._across.length(tile[0]), self._down.length(tile[1])
@@ -114,7 +124,7 @@ class TileLayout(CellLayout):
         return self._across.start_of(cell[0]), self._down.start_of(cell[1])
 
     def strip(self, tile: Point, port: int, word: Word) -> list[int]:
-        """The neighbouring cells, alive or not, that a word on one of a tile's ports tells of."""
+        """Return the neighbouring cells, 1 if alive, that a word on a tile's port tells of."""
         (dx, dy), (width, height) = MOORE[port], self._shape_at(tile)
         length = 1 if dx and dy else height if dx else width
         if self.level == 1:
@@ -140,18 +150,18 @@ class TileLayout(CellLayout):
             (x + i * leaves.SIDE, y + j * leaves.SIDE)
             for i, j in zip(columns.tolist(), rows.tolist(), strict=True)
         ]
-        if side > leaves.SIDE:
+        if side > leaves.SIDE:  # a tile is several of the tree's leaves
             filled = compress(corners, np.count_nonzero(states, axis=(1, 2)))
             tiles = list(dict.fromkeys(map(self.address_of, filled)))
             squares = [raster.to_array(tree, Box(*tile, side, side)) for tile in tiles]
             return tiles, np.array(squares, np.uint8).reshape(-1, side, side)
+        # Otherwise a leaf is several tiles: index them [leaf, tile row, tile column, y, x].
         each_way = leaves.SIDE // side
         squares_of = states.reshape(-1, each_way, side, each_way, side).transpose(0, 1, 3, 2, 4)
-        which, j, i = np.nonzero(squares_of.any(axis=(3, 4)))
-        places = zip(which.tolist(), (i * side).tolist(), (j * side).tolist(), strict=True)
-        return [(corners[n][0] + dx, corners[n][1] + dy) for n, dx, dy in places], squares_of[
-            which, j, i
-        ]
+        leaf, row, column = np.nonzero(squares_of.any(axis=(3, 4)))
+        places = zip(leaf.tolist(), (column * side).tolist(), (row * side).tolist(), strict=True)
+        tiles = [(corners[n][0] + dx, corners[n][1] + dy) for n, dx, dy in places]
+        return tiles, squares_of[leaf, row, column]
 
     def states_of(self, pattern: Pattern) -> dict[Point, State]:
         tiles, squares = self._cut(pattern)
@@ -161,13 +171,14 @@ class TileLayout(CellLayout):
                 for tile, rows in zip(tiles, squares.tolist(), strict=True)
                 for width, height in [self._shape_at(tile)]
             }
+        # Into integers, as `BitLayout` says: a margin all round, and one plane after another.
         margined = np.pad(squares, ((0, 0), (1, 1), (1, 1)))
         planes = np.stack([margined >> p & 1 for p in range(self._layout.planes)], axis=1)
         bits = planes.reshape(len(tiles), self._layout.planes * self._layout.plane_bits)
-        octets = np.packbits(bits, axis=1, bitorder="little")
+        as_bytes = np.packbits(bits, axis=1, bitorder="little")
         return {
             tile: int.from_bytes(row.tobytes(), "little")
-            for tile, row in zip(tiles, octets, strict=True)
+            for tile, row in zip(tiles, as_bytes, strict=True)
         }
 
     def pattern_of(self, states: Mapping[Point, State]) -> Pattern:
@@ -184,8 +195,8 @@ class TileLayout(CellLayout):
         layout = self._layout
         size = layout.planes * layout.plane_bits
         length = (size + 7) // 8
-        octets = b"".join(state.to_bytes(length, "little") for state in states.values())
-        rows = np.frombuffer(octets, np.uint8).reshape(-1, length)
+        as_bytes = b"".join(state.to_bytes(length, "little") for state in states.values())
+        rows = np.frombuffer(as_bytes, np.uint8).reshape(-1, length)
         planes = np.unpackbits(rows, axis=1, count=size, bitorder="little")
         planes = planes.reshape(-1, layout.planes, layout.stride, layout.stride)
         squares = np.bitwise_or.reduce(

@@ -3,10 +3,11 @@
 import warnings
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont, ImageOps, UnidentifiedImageError
 
 from cgp.core.pattern import Pattern
@@ -17,37 +18,58 @@ from cgp.support.text import quoted
 
 MAX_CELLS = 4096 * 4096
 
-_TEXT_SIZE = 72
-_PATTERN_MARGIN = 4
+_LONGEST_TEXT = 10_000
+_TEXT_SIZE, _SMALL_TEXT_SIZE = 72, 11  # in cells
+_LEAST_DRAWN_SIZE = 12  # smaller text is drawn at this size, and then shrunk
+_PATTERN_MARGIN = 4  # dead cells round a pattern on the infinite plane
+_NEARLY_BLACK, _NEARLY_WHITE = 32, 224  # of 255
+
+
+class _TextStyle(TypedDict):
+    font: ImageFont.FreeTypeFont | ImageFont.ImageFont
+    stroke_width: int
+    align: str
+    spacing: int
 
 
 @frozen
 class Target:
-    """A picture in Pillow's mode "RGB" or "L"; and the pattern that it shows, if it is one."""
+    """What a search aims at.
+
+    Attributes:
+        image: A picture with a pixel for each cell, in Pillow's mode "RGB" or "L".
+        pattern: The pattern that it shows, if it was made from one.
+    """
 
     image: Image.Image
     pattern: Pattern | None = None
 
     @property
-    def cells(self) -> np.ndarray:
-        """Dithered, as in the article."""
+    def cells(self) -> NDArray[np.bool_]:
+        """The picture dithered to black and white, as in the article, by y and x."""
         return np.asarray(self.image.convert("1").convert("L")) > 0
 
     @property
     def has_tones(self) -> bool:
-        """Whether much of it is neither black nor white."""
-        return sum(self.image.convert("L").histogram()[32:224]) > 0.1 * prod(self.image.size)
+        """Whether over a tenth of the picture is neither black nor white."""
+        greys = self.image.convert("L").histogram()[_NEARLY_BLACK:_NEARLY_WHITE]
+        return sum(greys) > 0.1 * prod(self.image.size)
 
 
 Source = Target | Pattern | Image.Image | PathLike
 
 
 def target_of(source: Source, width: int | None = None, invert: bool = False) -> Target:
-    """From a picture, a pattern, or anything that Pillow or `cgp.load` opens.
+    """Make a target from a picture, a pattern, or anything that Pillow or `cgp.load` opens.
 
     Args:
         width: Scale it to so many cells across.
         invert: Black is alive. What is transparent is always dead.
+
+    Raises:
+        FormatError: The file is missing or damaged.
+        LimitError: The target would have more than `MAX_CELLS` cells.
+        CGPError: The pattern is empty, or the width is not 1 or more.
     """
     given = source if isinstance(source, Target | Pattern | Image.Image) else _opened(source)
     if isinstance(given, Pattern):
@@ -56,9 +78,9 @@ def target_of(source: Source, width: int | None = None, invert: bool = False) ->
         if width is None and not invert:
             return given
         size = _size(given.image, width)
-        image = given.image.resize(
-            size, Image.Resampling.NEAREST if size[0] >= given.image.width else Image.Resampling.BOX
-        )
+        is_shrunk = width is not None and width < given.image.width
+        resampling = Image.Resampling.BOX if is_shrunk else Image.Resampling.NEAREST
+        image = given.image.resize(size, resampling)
         return Target(ImageOps.invert(image) if invert else image, given.pattern)
     try:
         return Target(_flattened(given, width, invert))
@@ -69,15 +91,26 @@ def target_of(source: Source, width: int | None = None, invert: bool = False) ->
 def text_target(
     text: str, width: int | None = None, font: PathLike | None = None, small: bool = False
 ) -> Target:
-    """Bold white letters on black. `small` letters are 11 cells high, for an exact search."""
-    if not (isinstance(text, str) and text.strip()) or len(text) > 10_000:
-        raise CGPError("The text must have from 1 to 10,000 characters that show.")
-    image = _lettered(text, font, 11 if small else _TEXT_SIZE)
+    """Make a target of bold white letters on black.
+
+    Args:
+        width: Scale it to so many cells across.
+        font: A font file. The built-in font has unaccented Latin letters.
+        small: Make the letters 11 cells high, for an exact search.
+
+    Raises:
+        LimitError: The target would have more than `MAX_CELLS` cells.
+        CGPError: The text is blank or too long, or the font cannot be read or lacks a character.
+    """
+    if not (isinstance(text, str) and text.strip()) or len(text) > _LONGEST_TEXT:
+        raise CGPError(f"The text must have from 1 to {_LONGEST_TEXT:,} characters that show.")
+    text_size = _SMALL_TEXT_SIZE if small else _TEXT_SIZE
+    image = _lettered(text, font, text_size)
     if width is not None:
         size = _size(image, width)
-        letters = max(round((11 if small else _TEXT_SIZE) * size[0] / image.width), 12)
-        image = _lettered(text, font, letters).resize(size, Image.Resampling.BOX)
-    return Target(image.point(lambda light: 255 * (light > 127)))
+        text_size = max(round(text_size * width / image.width), _LEAST_DRAWN_SIZE)
+        image = _lettered(text, font, text_size).resize(size, Image.Resampling.BOX)
+    return Target(image.point(lambda light: 255 if light > 127 else 0))
 
 
 def _lettered(text: str, path: PathLike | None, size: int) -> Image.Image:
@@ -91,7 +124,7 @@ def _lettered(text: str, path: PathLike | None, size: int) -> Image.Image:
             raise CGPError(
                 f"The font has no {character!r}. Give a font file that has, with --font."
             )
-    style: dict[str, Any] = {
+    style: _TextStyle = {
         "font": font,
         "stroke_width": size // 20,
         "align": "center",
@@ -110,6 +143,7 @@ def _lettered(text: str, path: PathLike | None, size: int) -> Image.Image:
 
 
 def _opened(path: PathLike) -> Image.Image | Pattern:
+    """Open a file as a picture, without decoding it; or else as a pattern."""
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             return Image.open(Path(path).expanduser())
@@ -132,6 +166,7 @@ def _image_of(pattern: Pattern) -> Image.Image:
 
 
 def _size(image: Image.Image, width: int | None) -> tuple[int, int]:
+    """Return a picture's width and height, once it is scaled to `width`."""
     across = image.width if width is None else whole_number(width, "The width", 1)
     return _within_limit(across, max(round(image.height * across / image.width), 1))
 
@@ -146,14 +181,16 @@ def _within_limit(width: int, height: int) -> tuple[int, int]:
 
 
 def _flattened(image: Image.Image, width: int | None, invert: bool) -> Image.Image:
+    """Return a picture upright, with eight bits a channel, on black, and at the width."""
     if width is None:
         _size(image, None)  # before it is decoded
     image = ImageOps.exif_transpose(image)
     size, opacity = _size(image, width), None
-    if image.mode[0] in "IF":  # Pillow's own conversion would clip these at 255
+    if image.mode.startswith(("I", "F")):  # deep greys, which Pillow would clip at 255
         values = np.nan_to_num(np.asarray(image, np.float32))
         if "transparency" in image.info:
             opacity = Image.fromarray(values != image.info["transparency"]).convert("L")
+        # Only the 16-bit modes say what white is. Otherwise, take the least usual value that fits.
         ranges = [65535] if ";16" in image.mode else [1, 255, 65535, values.max()]
         white = next(each for each in ranges if values.max() <= each)
         image = Image.fromarray((values.clip(0) * (255 / white) + 0.5).astype(np.uint8))
@@ -163,6 +200,6 @@ def _flattened(image: Image.Image, width: int | None, invert: bool) -> Image.Ima
     image = ImageOps.invert(image) if invert else image
     if opacity and opacity.getextrema() != (255, 255):
         image = Image.composite(image, Image.new(image.mode, image.size), opacity)
-        if not any(image.convert("L").histogram()[32:]):  # a black shape on nothing
+        if not any(image.convert("L").histogram()[_NEARLY_BLACK:]):  # a black shape on nothing
             image = opacity
     return image.resize(size, Image.Resampling.LANCZOS)

@@ -88,4 +88,5 @@ def gpu():
 
 
 if __name__ == "__main__":
-    main(errors, kaggle, growth, *[gpu] * ("gpu" in sys.argv))
+    only_if_named = [gpu] if "gpu" in sys.argv else []
+    main(errors, kaggle, growth, *only_if_named)

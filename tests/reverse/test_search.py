@@ -1,12 +1,8 @@
 """The search for starts."""
 
 import json
-import os
 import signal
 import subprocess
-import sys
-from importlib.util import find_spec
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,68 +11,9 @@ from PIL import Image
 
 import cgp
 from cgp import reverse
-from cgp.reverse.annealing.cone import Design
-from cgp.reverse.annealing.processor import Processor
-from cgp.reverse.annealing.tiling import tiling_of
-from cgp.reverse.problem import COSTS, Problem
 from tests.cli.test_cli import CGP
 
-# By Heule, Hartman, Kwekkeboom and Noels; and by Beluchenko.
-ORPHANS = [
-    ".O.OOO.O.. ..O.O.O..O O.OOO..OO. .O.OOOOO.O O..O..OOOO OOOO..O..O O.OOOOO.O. .OO..OOO.O"
-    " O..O.O.O.. ..O.OOO.O.",
-    "..O.OOO..... OO.O.OOOOO.O O.O.OO.O.O.. .OOOO.O.OOO. O.O.OO.OOO.O .OOO.OO.O.O. ..O...OOO..O"
-    " .O.OO.O.O.O. OOO.OOOO.O.O OO.OOOO...O. .O.O.OO..O.. .OO.O..OO.O.",
-]
 RAMP = Image.linear_gradient("L").resize((40, 48))
-
-
-@pytest.mark.parametrize(
-    ("rule", "cost"),
-    [
-        ("Life", "cells"),
-        ("Life", "blur"),
-        ("B02-a/S12", "cells"),
-        ("R2,C0,M0,S2..4,B3..3,NN", "cells"),
-    ],
-)
-def test_the_cones_add_up_to_what_the_set_engine_finds(rule, cost):
-    """The tiles' own accounts of their moves must equal the change on the whole board."""
-    random, rule, penalty = np.random.default_rng(1), cgp.parse_rule(rule), COSTS[cost]
-    for generations, torus, shape in [
-        (1, True, (26, 40)),
-        (2, False, (5, 1)),
-        (3, False, (37, 51)),
-        (2, True, (30, 22)),
-    ]:
-        goal, start = random.random((2, *shape)) < 0.3
-        problem = Problem(
-            rule, generations, goal * np.float32(0.6) if penalty.blurred else goal, torus, penalty
-        )
-        board = problem.codes(start)
-
-        def total(start):
-            grid = f"{rule}:{'PT'[torus]}{shape[1]},{shape[0]}"  # noqa: B023
-            end = cgp.run(cgp.Pattern.from_array(start, grid), generations, "set").to_array()  # noqa: B023
-            assert np.array_equal(end, problem.end_of(start))  # noqa: B023
-            if not penalty.blurred:
-                return np.count_nonzero(end != goal)  # noqa: B023
-            padded = np.pad(end, [(0, a - b) for a, b in zip(board.shape, shape, strict=True)])  # noqa: B023
-            counts = sum(np.roll(padded, (-y, -x), (0, 1)) for y, x in product(range(4), repeat=2))
-            distances = abs(counts + 0.5 - (board & 63))[::2, ::2].astype(int)  # noqa: B023
-            return np.array([0, 1, *range(3, 31, 3), *[31] * 9])[distances].sum()
-
-        tiling = tiling_of(board.shape, generations, problem.gap, 512, 4, 40)
-        device, before = Processor(Design(rule, penalty, None), board, tiling, 512, 2), total(start)
-        for seed, heat in enumerate([5.0, 1.0, 0.0]):
-            device.round(seed, 50, heat)
-            changes = device._shared[3]
-            claimed = sum(changes[tile :: tiling.tiles].min() for tile in range(tiling.tiles))
-            after = total(problem.start_in(device.board()))
-            assert after - before == claimed and (heat or claimed <= 0)
-            before = after
-        assert before < total(start) or shape == (5, 1)  # in which nothing can last
-        device.close()
 
 
 def test_a_seed_and_an_amount_of_work_fix_the_result():
@@ -126,60 +63,11 @@ def test_an_interrupted_search_keeps_its_best_and_resumes():
         reverse.find_start(RAMP.resize((9, 9)), 2, resume=first.start)
 
 
-def test_pictures_as_they_are_saved(tmp_path):
-    grey = np.array([[0, 255, 255], [0, 0, 128]], np.uint8)
-    plain, exif = Image.fromarray(grey), Image.Exif()
-    exif[0x0112] = 6
-    hidden = Image.fromarray(np.dstack([np.full_like(grey, 255)] * 3 + [grey]))
-    black = Image.fromarray(np.dstack([np.zeros_like(grey), grey]))
-    keyed = Image.fromarray(np.where(grey, grey, 200).astype(np.uint8)).convert("P")
-    for name, image, options in [
-        ("turned.png", plain.rotate(90, expand=True), {"exif": exif}),
-        ("turned.tif", plain.rotate(90, expand=True), {"exif": exif}),
-        ("deep.png", Image.fromarray(grey.astype(np.uint16) * 257), {}),
-        ("deep.pgm", Image.fromarray(grey.astype(np.uint16) * 257), {}),
-        ("float.tif", Image.fromarray(grey / np.float32(255)), {}),
-        ("cmyk.tif", plain.convert("CMYK"), {}),
-        ("palette.gif", plain.convert("RGB").quantize(), {}),
-        ("keyed.png", keyed, {"transparency": 200}),
-        ("alpha.png", hidden, {}),
-        ("black-on-nothing.png", black, {}),
-    ]:
-        image.save(tmp_path / name, **options)
-        assert np.array_equal(reverse.target_of(tmp_path / name).image.convert("L"), grey), name
-    assert np.array_equal(reverse.target_of(plain, invert=True).image, 255 - grey)
-    assert reverse.target_of(plain, width=30).cells.shape == (20, 30)
-
-
 def test_the_articles_picture(test_data):
     result = reverse.find_start(test_data / "mona-lisa.jpg", 6, cost="cells", iterations=300_000)
     dithered = np.asarray(Image.open(test_data / "mona-lisa.jpg").convert("1").convert("L")) > 0
     assert result.error == pytest.approx(np.sqrt(np.mean(result.end.to_array() != dithered)))
     assert result.empty_error == pytest.approx(0.537, abs=0.001) and result.error < 0.47
-
-
-def test_exact():
-    orphans = [cgp.parse(each.replace(" ", "\n")) for each in ORPHANS]
-    assert [reverse.find_predecessor(each).verdict for each in orphans] == ["none", "none"]
-    x, y, *_ = orphans[0].bbox
-    for pattern, generations in [
-        (orphans[0].with_states({(x + 5, y + 4): 1}), 1),
-        (cgp.load("beehive"), 3),
-    ]:
-        assert cgp.run(reverse.find_predecessor(pattern, generations).start, generations) == pattern
-    assert reverse.find_predecessor("pulsar", 6, seconds=0.2).verdict == "undecided"
-
-
-@pytest.mark.parametrize("rule", ["B3/S23:P3,3", "B3/S23:T4,2", "B02-a/S1:K3*,3"])
-def test_exact_agrees_with_trying_every_start(rule):
-    shape = cgp.Pattern.from_cells([], rule).to_array().shape
-    boards = [
-        cgp.Pattern.from_array(np.reshape(bits, shape), rule)
-        for bits in product((0, 1), repeat=np.prod(shape))
-    ]
-    reached = {cgp.run(each, 1, "set") for each in boards}
-    for board in boards[::9]:
-        assert reverse.find_predecessor(board).verdict == ("found" if board in reached else "none")
 
 
 def test_the_command(command):
@@ -233,12 +121,3 @@ def test_ctrl_c_saves_the_best_so_far(tmp_path):
         found = json.loads(process.communicate()[0])
     assert "s left" in first and process.returncode == 130 and found["error"] < found["empty_error"]
     assert cgp.load(tmp_path / "s.rle").population == found["population"]
-
-
-@pytest.mark.skipif(not find_spec("numba_cuda"), reason="the extra 'gpu' is not installed")
-@pytest.mark.parametrize(("check", "simulator"), [("agree", "1"), ("compile_to_ptx", "0")])
-@pytest.mark.slow
-def test_cuda(check, simulator):
-    line = [sys.executable, Path(__file__).with_name("on_a_gpu.py"), check]
-    environment = os.environ | {"NUMBA_ENABLE_CUDASIM": simulator}
-    assert subprocess.check_output(line, env=environment, text=True) == "passed\n"

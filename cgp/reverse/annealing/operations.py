@@ -1,20 +1,39 @@
-"""What is done to words. Each bit of a word is a *lane*, which holds a different tile.
+"""The small steps of a move, each on every lane of a word at once. `cone.py` puts them in order.
 
-Memory is three flat arrays. `words` holds the planes of a window, one after another, each
-followed by room for what it held before the present move. `sums` holds a signed number for each
-thread of a team. `table` holds constants. `unrolling` says what these functions may do.
+These are operations in the sense of `cgp.compile.unrolling`: they run once, on symbols, and become
+straight-line code. That is why they can build lists freely, and why none branches on its
+arguments. Where lanes must differ, a word is used as a mask.
+
+Each reads all that it needs before it writes. The compiler cannot tell that two places in an array
+are distinct, so it would otherwise have to keep the reads and writes in their order.
 """
 
+from collections.abc import Callable
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cgp.compile.unrolling import Operation
 from cgp.core.rules.circuit import Circuit
 from cgp.core.rules.rule import Rule
+from cgp.reverse.annealing.layout import (
+    ACCEPTED,
+    ALL_ONES,
+    BLOCK,
+    FIRST_MOVE,
+    FIRST_SUM,
+    FIRST_THRESHOLD,
+    INSIDE,
+    PENALTY_PLANES,
+    START,
+    TOTAL,
+    TOTAL_BITS,
+    WANTED,
+    Words,
+    plane_start,
+)
+from cgp.reverse.annealing.tiling import Tiling
 from cgp.reverse.penalties import (
     SUM_BITS,
     WANTED_BITS,
@@ -24,137 +43,160 @@ from cgp.reverse.penalties import (
     tally_circuit,
 )
 
-# The planes of `words`. The first eight are the bits of the board's codes.
-WANTED, INSIDE, START = 0, WANTED_BITS, WANTED_BITS + 1
-# The places in `sums`, before those of the threads.
-TOTAL, TOTAL_BITS = 0, 18
-ACCEPTED = TOTAL_BITS
-FIRST_SUM = ACCEPTED + 1
+Word = np.uint32
 
-THRESHOLDS, MOVES = 128, 1024
-FIRST_MOVE = THRESHOLDS * SUM_BITS
-
-_BLOCK = [(0, 0), (0, 1), (1, 0), (1, 1)]
+BlockOperation = Callable[[Words, Words, Tiling, int, int, int], None]
+"""Takes (planes, sums, tiling, thread, plane, at), where `at` is y * columns + x of a top left."""
 
 
-def table_of(lanes: int) -> NDArray[np.uint32]:
-    """Each threshold, as its complement in every lane; then moves, which differ by lane.
-
-    A move flips one or more cells of a 2x2 block.
-    """
-    complements = ~np.arange(THRESHOLDS)[:, None] >> np.arange(SUM_BITS) & 1
-    moves = np.random.default_rng(0).integers(1, 16, (MOVES, 1, lanes))
-    bits = [complements.reshape(-1, 1).repeat(lanes, 1), moves >> np.arange(4)[:, None] & 1]
-    rows = np.vstack([each.reshape(-1, lanes) for each in bits])
-    return np.packbits(rows, axis=1, bitorder="little").ravel().view(np.uint32)
+# Cells.
 
 
-def _run(circuit: Circuit, inputs: list[Any]) -> list[Any]:
-    return circuit.evaluate(inputs, lambda word, dx, dy: word)
+def flip(planes: Words, constants: Words, tiling: Tiling, at: int, move: int) -> None:
+    """Make a move in a block of the start. Cells that may not live stay dead."""
+    cells, inside = _block(tiling, START, at), _block(tiling, INSIDE, at)
+    chosen = _read(constants, FIRST_MOVE + move * len(BLOCK), len(BLOCK))
+    flipped = [
+        planes[cell] ^ planes[may_live] & lanes
+        for cell, may_live, lanes in zip(cells, inside, chosen, strict=True)
+    ]
+    _write_with_backup(planes, tiling, cells, flipped)
 
 
-def _read(array: Any, first: Any, count: int, stride: Any = 1) -> list[Any]:
-    return [array[first + stride * n] for n in range(count)]
-
-
-def _write(array: Any, first: Any, values: list[Any], stride: Any = 1) -> None:
-    for n, value in enumerate(values):
-        array[first + stride * n] = value
-
-
-def _replace(words: Any, places: list[Any], values: list[Any], area: Any) -> None:
-    for place, value, old in zip(places, values, [words[each] for each in places], strict=True):
-        words[place], words[place + area] = value, old
-
-
-def _keep_or_undo(memory: Any, places: list[Any], area: Any) -> None:
-    words, sums, _ = memory
-    accepted, pairs = sums[ACCEPTED], [(words[at], words[at + area]) for at in places]
-    for place, (new, old) in zip(places, pairs, strict=True):
-        words[place] = old ^ (new ^ old) & accepted
-
-
-def _block(at: Any, row: Any) -> list[Any]:
-    return [at + row * dy + dx for dy, dx in _BLOCK]
-
-
-def flip(memory: Any, integers: Any) -> None:
-    """Make a move in a block of the start."""
-    (words, _, table), (at, row, area, move) = memory, integers
-    cells, inside = (_block(at + area * (2 * plane), row) for plane in (START, INSIDE))
-    flips = zip(cells, inside, _read(table, move * 4 + FIRST_MOVE, 4), strict=True)
-    _replace(words, cells, [words[cell] ^ words[on] & bit for cell, on, bit in flips], area)
-
-
-def stepping(rule: Rule) -> Operation:
-    """Work out a block of a plane from the plane before it."""
+def stepping(rule: Rule) -> BlockOperation:
+    """Return the operation that works out a block of a generation from the generation before."""
     circuit = rule.circuit()
 
-    def step(memory: Any, integers: Any) -> None:
-        words, (at, row, area, plane) = memory[0], integers
-        before = at + area * (plane + -1) * 2
-        new = circuit.at(_BLOCK, cache(lambda dx, dy: words[before + row * dy + dx]))
-        inside = _block(at + area * (2 * INSIDE), row)
-        kept = [cell & words[on] for cell, on in zip(new, inside, strict=True)]
-        _replace(words, _block(before + area * 2, row), kept, area)
+    def step(planes: Words, sums: Words, tiling: Tiling, thread: int, plane: int, at: int) -> None:
+        before = plane_start(tiling, plane - 1) + at
+        new = circuit.at(BLOCK, cache(lambda dx, dy: planes[before + tiling.columns * dy + dx]))
+        inside = _block(tiling, INSIDE, at)
+        kept = [cell & planes[may_live] for cell, may_live in zip(new, inside, strict=True)]
+        _write_with_backup(planes, tiling, _block(tiling, plane, at), kept)
 
     return step
 
 
-def settle_block(memory: Any, integers: Any) -> None:
-    """Undo the move in a block, in the lanes that refused it."""
-    at, row, area, plane = integers
-    _keep_or_undo(memory, _block(at + area * plane * 2, row), area)
+def undo_cells(
+    planes: Words, sums: Words, tiling: Tiling, thread: int, plane: int, at: int
+) -> None:
+    """Give a block its old cells back, in the lanes that refused the move."""
+    _restore_where_refused(planes, sums, tiling, _block(tiling, plane, at))
 
 
-def scoring(penalty: Penalty) -> tuple[Operation, Operation]:
-    """Judge a patch again, and add the change to a sum; and undo that where it was refused.
+# Penalties.
 
-    A penalty's bits are kept in the patch's first block, of two planes.
+
+class Scoring(NamedTuple):
+    """What is done to the patches of one penalty.
+
+    Attributes:
+        score: Works out a patch's penalty again, and adds the change to the thread's sum.
+        undo: Gives a patch its old penalty back, in the lanes that refused the move.
     """
 
-    def places(at: Any, row: Any, area: Any, plane: Any) -> list[Any]:
-        planes = (_block(at + area * (plane + n) * 2, row) for n in (0, 1))
-        return [place for block in planes for place in block][: penalty.bits]
-
-    def score(memory: Any, integers: Any) -> None:
-        (words, sums, _), (at, row, area, judged, plane, own) = memory, integers
-        corner, kept = at + area * judged * 2, places(at, row, area, plane)
-        cells = [words[corner + row * dy + dx] for dy, dx in product(range(penalty.side), repeat=2)]
-        new = _run(penalty_circuit(penalty), cells + _read(words, at, WANTED_BITS, area * 2))
-        if penalty.fixed is not None:  # or the edges would make up for what is beyond them
-            first = at + area * (2 * INSIDE)
-            whole = words[first] & words[first + (row + 1) * (penalty.side - 1)]
-            new = [bit & whole for bit in new]
-        old = [words[place] for place in kept]
-        _write(sums, own, _run(tally_circuit(len(new)), _read(sums, own, SUM_BITS) + new + old))
-        _replace(words, kept, new, area)
-
-    def settle(memory: Any, integers: Any) -> None:
-        _keep_or_undo(memory, places(*integers), integers[2])
-
-    return score, settle
+    score: BlockOperation
+    undo: BlockOperation
 
 
-def clear_sum(memory: Any, integers: Any) -> None:
+def scoring(penalty: Penalty, kept_in: int) -> Scoring:
+    """Return the operations for a penalty that is `kept_in` END_PENALTY or START_PENALTY."""
+
+    def places_of_bits(tiling: Tiling, at: int) -> list[int]:
+        # Patches begin at every second cell, so each has the block at its top left to itself.
+        first = START + tiling.generations + kept_in
+        blocks = (_block(tiling, first + n, at) for n in range(PENALTY_PLANES))
+        return [place for block in blocks for place in block][: penalty.bits]
+
+    def score(planes: Words, sums: Words, tiling: Tiling, thread: int, plane: int, at: int) -> None:
+        corner, offsets = plane_start(tiling, plane) + at, product(range(penalty.side), repeat=2)
+        cells = [planes[corner + tiling.columns * dy + dx] for dy, dx in offsets]
+        wanted = [planes[plane_start(tiling, WANTED + bit) + at] for bit in range(WANTED_BITS)]
+        new = _run(penalty_circuit(penalty), cells + wanted)
+        if penalty.fixed_count is not None:
+            # Only whole patches count, or cells at the edge would make up for the dead border.
+            top_left = plane_start(tiling, INSIDE) + at
+            bottom_right = top_left + (tiling.columns + 1) * (penalty.side - 1)
+            is_whole = planes[top_left] & planes[bottom_right]
+            new = [bit & is_whole for bit in new]
+        places = places_of_bits(tiling, at)
+        old = [planes[place] for place in places]
+        so_far = _read(sums, _sum_of(thread), SUM_BITS)
+        _write(sums, _sum_of(thread), _run(tally_circuit(len(new)), so_far + new + old))
+        _write_with_backup(planes, tiling, places, new)
+
+    def undo(planes: Words, sums: Words, tiling: Tiling, thread: int, plane: int, at: int) -> None:
+        _restore_where_refused(planes, sums, tiling, places_of_bits(tiling, at))
+
+    return Scoring(score, undo)
+
+
+# Sums.
+
+
+def clear_total(sums: Words, constants: Words) -> None:
+    """Set the round's total to 0."""
+    _write(sums, TOTAL, [~constants[ALL_ONES]] * TOTAL_BITS)
+
+
+def clear_sum(sums: Words, constants: Words, thread: int) -> None:
     """Set a thread's sum to 0."""
-    _, sums, table = memory
-    _write(sums, integers[0], [~table[0]] * SUM_BITS)
+    _write(sums, _sum_of(thread), [~constants[ALL_ONES]] * SUM_BITS)
 
 
-def add_sums(memory: Any, integers: Any) -> None:
-    """Add another thread's sum to one's own."""
-    sums, (own, other) = memory[1], integers
-    both = _read(sums, own, SUM_BITS) + _read(sums, other, SUM_BITS)
-    _write(sums, own, _run(adding_circuit(SUM_BITS), both))
+def add_sums(sums: Words, thread: int, other_thread: int) -> None:
+    """Add another thread's sum to a thread's own."""
+    both = _read(sums, _sum_of(thread), SUM_BITS) + _read(sums, _sum_of(other_thread), SUM_BITS)
+    _write(sums, _sum_of(thread), _run(adding_circuit(SUM_BITS), both))
 
 
-def decide(memory: Any, integers: Any) -> None:
-    """Accept the move where it costs no more than a threshold, and add that to the total."""
-    (_, sums, table), (threshold,) = memory, integers
-    change = _read(sums, FIRST_SUM, SUM_BITS)
-    complement = _read(table, threshold * SUM_BITS, SUM_BITS)
-    accepted = _run(adding_circuit(SUM_BITS), change + complement)[-1]
-    made = [bit & accepted for bit in change + change[-1:] * (TOTAL_BITS - SUM_BITS)]
-    total = _run(adding_circuit(TOTAL_BITS), _read(sums, TOTAL, TOTAL_BITS) + made)
-    _write(sums, TOTAL, [*total, accepted])
+def decide(sums: Words, constants: Words, threshold: int) -> None:
+    """Accept the move in each lane where it adds no more than `threshold` to the cost.
+
+    The change is in thread 0's sum. Where it is accepted, it is added to the round's total.
+    """
+    change = _read(sums, _sum_of(0), SUM_BITS)
+    inverted = _read(constants, FIRST_THRESHOLD + threshold * SUM_BITS, SUM_BITS)
+    # The sum is change - threshold - 1, so its sign bit says that change <= threshold.
+    *_, accepted = _run(adding_circuit(SUM_BITS), change + inverted)
+    sign = change[-1]
+    made = [bit & accepted for bit in change + [sign] * (TOTAL_BITS - SUM_BITS)]
+    _write(sums, TOTAL, _run(adding_circuit(TOTAL_BITS), _read(sums, TOTAL, TOTAL_BITS) + made))
+    sums[ACCEPTED] = accepted
+
+
+def _sum_of(thread: int) -> int:
+    return FIRST_SUM + thread * SUM_BITS
+
+
+def _block(tiling: Tiling, plane: int, at: int) -> list[int]:
+    """Return the four places of a block in `planes`."""
+    top_left = plane_start(tiling, plane) + at
+    return [top_left + tiling.columns * dy + dx for dy, dx in BLOCK]
+
+
+def _run(circuit: Circuit, inputs: list[Word]) -> list[Word]:
+    """Run an arithmetic circuit. It has no shifts, since it reads no neighbours."""
+    return circuit.evaluate(inputs, lambda word, dx, dy: word)
+
+
+def _read(array: Words, first: int, count: int) -> list[Word]:
+    return [array[first + n] for n in range(count)]
+
+
+def _write(array: Words, first: int, words: list[Word]) -> None:
+    for n, word in enumerate(words):
+        array[first + n] = word
+
+
+def _write_with_backup(planes: Words, tiling: Tiling, places: list[int], words: list[Word]) -> None:
+    to_backup, before = tiling.rows * tiling.columns, [planes[place] for place in places]
+    for place, new, old in zip(places, words, before, strict=True):
+        planes[place], planes[place + to_backup] = new, old
+
+
+def _restore_where_refused(planes: Words, sums: Words, tiling: Tiling, places: list[int]) -> None:
+    to_backup, accepted = tiling.rows * tiling.columns, sums[ACCEPTED]
+    pairs = [(planes[place], planes[place + to_backup]) for place in places]
+    for place, (new, old) in zip(places, pairs, strict=True):
+        planes[place] = old ^ (new ^ old) & accepted  # the new bit where accepted, or else the old

@@ -1,84 +1,132 @@
-"""Rounds of annealing on the processor: a word is a 256-bit vector, and threads share the words."""
+"""Rounds of annealing on the processor: a word is a 256-bit vector, and workers share the words."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from cgp.compile.jit import compiled_with, helper
 from cgp.compile.unrolling import unrolled
-from cgp.reverse.annealing.cone import Design, Machine, kernels, words_in
-from cgp.reverse.annealing.operations import table_of
+from cgp.reverse.annealing.backend import Backend
+from cgp.reverse.annealing.cone import Design, annealer
+from cgp.reverse.annealing.layout import (
+    PART_BITS,
+    Exchange,
+    Words,
+    constants_for,
+    size_of_planes,
+    size_of_sums,
+)
 from cgp.reverse.annealing.tiling import Tiling
+from cgp.reverse.annealing.windows import transfers
+
+_ONLY_THREAD = 0  # each worker is a team of one
+_CACHE_LINE = 64  # bytes
+
+
+class _Worker(NamedTuple):
+    """The numbers of the words that one worker anneals, and the memory that it does so in."""
+
+    words: NDArray[np.int64]
+    planes: Words
+    sums: Words
+
+
+class _Kernels(NamedTuple):
+    anneal_share: Callable[[_Worker, Words, Exchange, Tiling, int, int, float], None]
+    collect_all: Callable[[Exchange, Tiling, int], None]
+    constants: Words
 
 
 @cache
-def _compiled(design: Design, lanes: int) -> tuple[Machine, Any, Any, Any]:
-    emit = partial(unrolled, lanes=lanes, intrinsic=intrinsic)
-    machine = Machine(lanes, 1, helper, emit, helper(lambda: None))
-    anneal, collect = kernels(design, machine)
+def _kernels(design: Design, word_bits: int) -> _Kernels:
+    backend = Backend(word_bits, 1, helper, partial(unrolled, bits=word_bits), helper(lambda: None))
+    anneal, collect = annealer(design, backend), transfers(backend).collect
 
-    def anneal_some(
-        memory: Any, shared: Any, tiling: Tiling, groups: Any, seed: int, moves: int, heat: float
+    def anneal_share(
+        worker: _Worker,
+        constants: Words,
+        exchange: Exchange,
+        tiling: Tiling,
+        seed: int,
+        moves: int,
+        temperature: float,
     ) -> None:
-        for group in groups:
-            anneal(memory, shared, tiling, (0, 0), group, seed, moves, heat)
+        words, planes, sums = worker
+        for word in words:
+            anneal(
+                planes,
+                sums,
+                constants,
+                exchange,
+                tiling,
+                _ONLY_THREAD,
+                word,
+                seed,
+                moves,
+                temperature,
+            )
 
-    def collect_all(shared: Any, tiling: Tiling, seed: int) -> None:
+    def collect_all(exchange: Exchange, tiling: Tiling, seed: int) -> None:
         for tile in range(tiling.tiles):
-            collect(shared, tiling, (0, 0), tile, seed)
+            collect(exchange, tiling, _ONLY_THREAD, tile, seed)
 
-    entries = (compiled_with(each, (design, lanes)) for each in (anneal_some, collect_all))
-    return machine, table_of(lanes), next(entries), next(entries)
+    key = design, word_bits
+    return _Kernels(
+        compiled_with(anneal_share, key), compiled_with(collect_all, key), constants_for(word_bits)
+    )
 
 
 class Processor:
-    """See `Device`."""
+    """The `Device` that anneals on up to `workers` threads. Close it to end them."""
 
-    word, words_wanted, middles, rounds_a_look = 256, 2, (4, 40), 12
+    word_bits = 256
+    least_words = 2
+    middle_sides = (4, 40)
+    rounds_between_errors = 12
 
     def __init__(
         self, design: Design, board: NDArray[np.uint8], tiling: Tiling, lanes: int, workers: int
     ) -> None:
-        word = self.word
-        machine, table, self._anneal, self._collect = _compiled(design, word)
-        self._board, self._tiling = board.copy(), tiling
-        starts, changes = (
-            np.zeros((lanes // 32, tiling.middle), np.uint32),
-            np.zeros(lanes, np.int32),
-        )
-        self._shared = self._board.ravel(), tiling.corners(lanes), starts, changes
-        self._shares = np.array_split(np.arange(lanes // word), min(workers, lanes // word))
-        self._memories = [
-            (*(_aligned(n * word // 32) for n in (words_in(tiling), machine.sums)), table)
-            for _ in self._shares
+        self._kernels, self._tiling = _kernels(design, self.word_bits), tiling
+        self._exchange = Exchange.for_board(board, tiling, lanes)
+        words, parts = lanes // self.word_bits, self.word_bits // PART_BITS
+        self._workers = [
+            _Worker(
+                share, _aligned(size_of_planes(tiling) * parts), _aligned(size_of_sums(1) * parts)
+            )
+            for share in np.array_split(np.arange(words), min(workers, words))
         ]
         self._pool = ThreadPoolExecutor(workers, "cgp-reverse")
 
-    def round(self, seed: int, moves: int, heat: float) -> None:
-        mine, *others = (
-            partial(self._anneal, memory, self._shared, self._tiling, groups, seed, moves, heat)
-            for memory, groups in zip(self._memories, self._shares, strict=True)
-        )
-        futures = [self._pool.submit(job) for job in others]
+    def round(self, seed: int, moves: int, temperature: float) -> None:
+        """Cut the board afresh, try so many moves in each lane, and put it together again."""
+        anneal_share, collect_all, constants = self._kernels
+        arguments = constants, self._exchange, self._tiling, seed, moves, temperature
+        first, *others = self._workers
+        futures = [self._pool.submit(anneal_share, worker, *arguments) for worker in others]
         try:
-            mine()
-        finally:
+            anneal_share(first, *arguments)
+        finally:  # even after Ctrl-C, or the next round would use memory that is still in use
             for future in futures:
                 future.result()
-        self._collect(self._shared, self._tiling, seed)
+        collect_all(self._exchange, self._tiling, seed)
 
     def board(self) -> NDArray[np.uint8]:
-        return self._board
+        """Return the board, which the next round will write over."""
+        return self._exchange.board.reshape(self._tiling.height, self._tiling.width)
 
     def close(self) -> None:
+        """End the threads."""
         self._pool.shutdown()
 
 
-def _aligned(size: int) -> NDArray[np.uint32]:
-    """So that no word lies across two cache lines, and no two threads share one."""
-    spare = np.zeros(size + 32, np.uint32)
-    return spare[-spare.ctypes.data % 64 // 4 :][:size]
+def _aligned(parts: int) -> Words:
+    """Return zeros with cache lines of their own, in which no word lies across two lines."""
+    part_bytes = PART_BITS // 8
+    spare = np.zeros(parts + 2 * _CACHE_LINE // part_bytes, np.uint32)
+    first = -spare.ctypes.data % _CACHE_LINE // part_bytes
+    return spare[first : first + parts]

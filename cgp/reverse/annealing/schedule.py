@@ -1,109 +1,115 @@
-"""The schedule: rounds that grow cooler, on whichever device."""
+"""The cooling schedule: rounds of annealing at falling temperatures, on whichever device.
+
+A hot round accepts many moves that make the start worse, and so climbs out of poor local optima.
+The temperature falls in a straight line as the budget is spent. The last rounds *quench*: they run
+at 0, and accept nothing worse.
+"""
 
 from contextlib import closing
-from math import ceil, sqrt
-from typing import Protocol
+from math import ceil, inf, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cgp.reverse.annealing.codes import board_of, start_on
 from cgp.reverse.annealing.cone import Design
+from cgp.reverse.annealing.device import Device
 from cgp.reverse.annealing.tiling import Tiling, tiling_of
 from cgp.reverse.budget import Budget
 from cgp.reverse.problem import Problem
 
-_QUENCH = 0.02  # the last share of the budget, in which nothing worse is accepted
-_RESUMED = 0.5  # how far a resumed search has cooled already
+_QUENCHED_SHARE = 0.02  # of the budget
+_COOLED_ON_RESUMING = 0.5  # the share of the schedule that a resumed search skips
+
+_FEWEST_ROUNDS = 8
+_MOST_SWEEPS_A_ROUND = 100  # a sweep is a move for each cell of a middle
 _LONGEST_ROUND_SECONDS = 0.3
 
-
-class Device(Protocol):
-    """Holds a board of codes, and anneals `lanes` of its tiles at once.
-
-    Attributes:
-        word: The lanes in a word.
-        words_wanted: How many words it takes to keep it busy.
-        middles: The least side of a tile's middle, and about the most.
-        rounds_a_look: How often it is worth working out the error.
-    """
-
-    word: int
-    words_wanted: int
-    middles: tuple[int, int]
-    rounds_a_look: int
-
-    def __init__(
-        self, design: Design, board: NDArray[np.uint8], tiling: Tiling, lanes: int, workers: int
-    ) -> None: ...
-
-    def round(self, seed: int, moves: int, heat: float) -> None:
-        """Cut the board afresh, try so many moves in each lane, and put it together again."""
-
-    def board(self) -> NDArray[np.uint8]: ...
-    def close(self) -> None: ...
+# After Ctrl-C, it quenches for a tenth of the time that it has run, in short rounds.
+_SHARE_TO_STOP, _MOST_SECONDS_TO_STOP, _SWEEPS_WHILE_STOPPING = 0.1, 0.5, 3
 
 
 def anneal(
     budget: Budget,
     random: np.random.Generator,
-    kind: type[Device],
+    device_class: type[Device],
     workers: int,
     resumed: bool = False,
 ) -> None:
-    """Spend the budget. On Ctrl-C, cool at once, so that the work so far is not lost as heat."""
-    problem = budget.problem
-    board = problem.codes(budget.best)
-    # With a fixed amount of work the result must not depend on the workers, so nor may the tiles.
-    unit = kind.word * max(kind.words_wanted, workers if budget.seconds else 1)
-    tiling = tiling_of(board.shape, problem.generations, problem.gap, unit, *kind.middles)
-    lanes = unit * ceil(tiling.tiles / unit)
-    design = Design(problem.rule, problem.penalty, problem.disguise)
-    hottest, coolest = _temperatures(problem)
-    with closing(kind(design, board, tiling, lanes, workers)) as device:
+    """Anneal the budget's best start until the budget is spent, and offer it what is found.
 
-        def run(moves: int, heat: float) -> None:
-            device.round(int(random.integers(1 << 31)), moves, heat)
+    Ctrl-C is raised after a brief quench. A hot start has a high error, so without that the work
+    so far would be lost.
+
+    Raises:
+        CGPError: The device is a GPU, and there is none.
+    """
+    problem = budget.problem
+    board = board_of(problem, budget.best)
+    # With a fixed amount of work the result must not depend on the workers, so nor may the tiles.
+    words = max(device_class.least_words, workers if budget.seconds else 1)
+    least_lanes = device_class.word_bits * words
+    tiling = tiling_of(
+        board.shape, problem.generations, problem.gap, least_lanes, *device_class.middle_sides
+    )
+    lanes = least_lanes * ceil(tiling.tiles / least_lanes)
+    design = Design(problem.rule, problem.penalty, problem.start_penalty)
+    with closing(device_class(design, board, tiling, lanes, workers)) as device:
+
+        def run_round(moves: int, temperature: float) -> None:
+            device.round(int(random.integers(1 << 31)), moves, temperature)
             budget.tried += moves * lanes
 
-        run(0, 0.0)  # compiles
-        budget.begin()
+        run_round(0, 0.0)  # compiles, which is not counted against the time
+        budget.restart_clock()
         rounds = 0
         try:
-            while (done := budget.done) < 1:
-                cooled = _RESUMED + (1 - _RESUMED) * done if resumed else done
-                moves = _moves(budget, tiling, lanes)
-                last = done + moves * lanes / _planned(budget, lanes) > 1 - _QUENCH
-                run(moves, 0.0 if last else hottest + (coolest - hottest) * cooled)
+            while (spent := budget.share_spent) < 1:
+                moves = _moves_a_round(budget, tiling, lanes)
+                spent_after = spent + moves * lanes / _expected_candidates(budget, lanes)
+                is_quench = spent_after > 1 - _QUENCHED_SHARE
+                run_round(moves, 0.0 if is_quench else _temperature(problem, spent, resumed))
                 rounds += 1
-                if rounds % kind.rounds_a_look == 0:
-                    budget.offer(problem.start_in(device.board()))
+                if rounds % device.rounds_between_errors == 0:
+                    budget.offer(start_on(problem, device.board()))
         except KeyboardInterrupt:
-            began = budget.elapsed
-            while budget.tried and budget.elapsed - began < min(began / 10, 0.5):
-                run(min(3 * tiling.middle, _moves(budget, tiling, lanes)), 0.0)
+            stop_at = budget.elapsed + min(budget.elapsed * _SHARE_TO_STOP, _MOST_SECONDS_TO_STOP)
+            most_moves = _SWEEPS_WHILE_STOPPING * tiling.middle_area
+            while budget.tried and budget.elapsed < stop_at:
+                run_round(min(most_moves, _moves_a_round(budget, tiling, lanes)), 0.0)
             raise
         finally:
-            budget.offer(problem.start_in(device.board()))
+            budget.offer(start_on(problem, device.board()))
 
 
-def _temperatures(problem: Problem) -> tuple[float, float]:
-    """Found by trial. A move that reaches further changes the cost by more."""
+def _temperature(problem: Problem, spent: float, resumed: bool) -> float:
+    """Return the temperature once a share of the budget is spent.
+
+    The numbers were found by trial. A move that reaches further changes the cost by more.
+    """
     scale = 1.4 if problem.penalty.blurred else 1
-    return scale * (0.6 + 0.1 * problem.generations), scale * 0.25
+    hottest, coolest = scale * (0.6 + 0.1 * problem.generations), scale * 0.25
+    cooled = _COOLED_ON_RESUMING + (1 - _COOLED_ON_RESUMING) * spent if resumed else spent
+    return hottest + (coolest - hottest) * cooled
 
 
-def _planned(budget: Budget, lanes: int) -> float:
-    """About how many candidates there will be in all."""
-    by_time = budget.seconds and max(budget.tried, lanes) * budget.seconds / max(
-        budget.elapsed, 1e-3
-    )
-    return min(filter(None, (budget.candidates, by_time)))
-
-
-def _moves(budget: Budget, tiling: Tiling, lanes: int) -> int:
-    """Long rounds waste less on cutting, and many rounds reach the whole board more evenly."""
-    planned = _planned(budget, lanes) / lanes
-    moves = tiling.middle * min(sqrt(planned / tiling.middle) / 2, 100)
+def _expected_candidates(budget: Budget, lanes: int) -> float:
+    """Return about how many candidates there will be in all, at the pace so far."""
+    expected = budget.candidates or inf
     if budget.seconds:
-        moves = min(moves, planned * _LONGEST_ROUND_SECONDS / budget.seconds)
-    return ceil(min(moves, planned / 8))
+        pace = max(budget.tried, lanes) / max(budget.elapsed, 1e-3)
+        return min(expected, pace * budget.seconds)
+    return expected
+
+
+def _moves_a_round(budget: Budget, tiling: Tiling, lanes: int) -> int:
+    """Return how many moves each lane is to try in the next round.
+
+    Long rounds waste less on cutting, and many rounds reach the whole board more evenly. So both
+    grow as the square root of the work.
+    """
+    moves_in_all = _expected_candidates(budget, lanes) / lanes
+    sweeps = min(sqrt(moves_in_all / tiling.middle_area) / 2, _MOST_SWEEPS_A_ROUND)
+    moves = tiling.middle_area * sweeps
+    if budget.seconds:
+        moves = min(moves, moves_in_all * _LONGEST_ROUND_SECONDS / budget.seconds)
+    return ceil(min(moves, moves_in_all / _FEWEST_ROUNDS))

@@ -1,96 +1,132 @@
-"""Moves tiles between the board, which has a byte a cell, and words, which have a bit a tile.
+"""Moves tiles between the board, which has a byte a cell, and planes, which have a bit a tile.
 
-`shared` is the board; each lane's corner; the middles that the lanes have annealed; and how much
-each lane has changed the cost. `me` is a thread's row and column in its team.
+    board  --cut_out-->  planes  --hand_in-->  middles and cost changes  --collect-->  board
+
+Nothing is written to the board until every word has been annealed. So each tile sees the board as
+it was when the round began, in whatever order the words are done. `cone.py` explains the terms.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from cgp.reverse.annealing.operations import START, TOTAL, TOTAL_BITS
+from cgp.reverse.annealing import layout
+from cgp.reverse.annealing.backend import Backend
+from cgp.reverse.annealing.layout import (
+    CODE_BITS,
+    PART_BITS,
+    START,
+    TOTAL,
+    TOTAL_BITS,
+    Exchange,
+    Words,
+)
 from cgp.reverse.annealing.tiling import Tiling
 from cgp.support import hashing
 
-# A code's eight bits, each at the bottom of its own byte.
-_SPREAD = np.array([sum((code >> n & 1) << 8 * n for n in range(8)) for code in range(256)])
+# A round's random numbers are hashes of its seed and these.
+_DRAW_DOWN, _DRAW_ACROSS, FIRST_FREE_DRAW = 1, 2, 3
+
+# By code: its eight bits, each at the bottom of a byte of its own. Shift those of eight lanes by
+# 0 to 7 and OR them, and byte n holds those lanes of plane n: a transpose of 8x8 bits.
+_SPREAD = np.array(
+    [sum((code >> n & 1) << 8 * n for n in range(CODE_BITS)) for code in range(1 << CODE_BITS)]
+)
 
 
 class Transfers(NamedTuple):
-    """A round's three moves of data, in order."""
+    """A round's three moves of data, in order, for compiled code to call."""
 
-    cut_out: Any
-    hand_in: Any
-    collect: Any
+    cut_out: Callable[[Words, Exchange, Tiling, int, int, int], None]
+    hand_in: Callable[[Words, Words, Exchange, Tiling, int, int], None]
+    collect: Callable[[Exchange, Tiling, int, int, int], None]
 
 
-def transfers(lanes: int, team: int, helper: Callable[[Any], Any]) -> Transfers:
-    """Compiled for words of so many lanes, and a square team with that side."""
-    parts, mix = lanes // 32, helper(hashing.mix)
-
-    @helper
-    def shift_of(t: Tiling, seed: int) -> tuple[int, int]:
-        """How far this round moves the cuts."""
-        return mix(seed, 1) % t.height & ~1, mix(seed, 2) % t.width & ~1
+def transfers(backend: Backend) -> Transfers:
+    """Return the transfers for a backend. Unlike operations, they index parts and not words."""
+    helper, team, threads = backend.helper, backend.team_side, backend.threads
+    word_bits, parts = backend.word_bits, backend.word_bits // PART_BITS
+    mix, plane_start = helper(hashing.mix), helper(layout.plane_start)
 
     @helper
-    def place_of(t: Tiling, y: int, x: int) -> int:
-        while y >= t.height:
-            y -= t.height
-        while x >= t.width:
-            x -= t.width
-        return y * t.width + x
+    def shift_of(tiling: Tiling, seed: int) -> tuple[int, int]:
+        """Return how far down and across this round moves the cuts. Patches need it to be even."""
+        down, across = mix(seed, _DRAW_DOWN) % tiling.height, mix(seed, _DRAW_ACROSS) % tiling.width
+        return down & ~1, across & ~1
 
     @helper
-    def cut_out(words: Any, shared: Any, t: Tiling, me: Any, group: int, seed: int) -> None:
-        """Spread the codes of each lane's window over eight planes."""
-        board, corners, _, _ = shared
-        (down, across), stride = shift_of(t, seed), 2 * t.rows * t.columns * parts
+    def place_on_board(tiling: Tiling, y: int, x: int) -> int:
+        # It wraps round only a few times, so this is quicker than dividing.
+        while y >= tiling.height:
+            y -= tiling.height
+        while x >= tiling.width:
+            x -= tiling.width
+        return y * tiling.width + x
+
+    @helper
+    def eight_lanes(exchange: Exchange, tiling: Tiling, first_lane: int, y: int, x: int) -> int:
+        """Return one cell of the windows of eight lanes, as a byte for each plane."""
+        transposed = 0
+        for bit in range(8):
+            top, left = exchange.corners[first_lane + bit, 0], exchange.corners[first_lane + bit, 1]
+            transposed |= _SPREAD[exchange.board[place_on_board(tiling, top + y, left + x)]] << bit
+        return transposed
+
+    @helper
+    def cut_out(
+        planes: Words, exchange: Exchange, tiling: Tiling, thread: int, word: int, seed: int
+    ) -> None:
+        """Spread the codes of each lane's window over the first planes."""
+        down, across = shift_of(tiling, seed)
+        to_next_plane = plane_start(tiling, 1) * parts
         for part in range(parts):
-            first = (group * parts + part) * 32
-            for i in range(me[0], t.rows, team):
-                for j in range(me[1], t.columns, team):
-                    at = (i * t.columns + j) * parts + part
-                    for plane in range(8):
-                        words[at + plane * stride] = 0
-                    for byte in range(4):
-                        planes = 0
-                        for bit in range(8):
-                            lane = first + 8 * byte + bit
-                            y, x = corners[lane, 0] + down + i, corners[lane, 1] + across + j
-                            planes |= _SPREAD[board[place_of(t, y, x)]] << bit
-                        for plane in range(8):
-                            words[at + plane * stride] |= (planes >> 8 * plane & 255) << 8 * byte
+            first_lane = word * word_bits + part * PART_BITS
+            for y in range(thread // team, tiling.rows, team):
+                for x in range(thread % team, tiling.columns, team):
+                    at = (y * tiling.columns + x) * parts + part
+                    for plane in range(CODE_BITS):
+                        planes[at + plane * to_next_plane] = 0
+                    for byte in range(PART_BITS // 8):
+                        lane = first_lane + 8 * byte
+                        transposed = eight_lanes(exchange, tiling, lane, down + y, across + x)
+                        for plane in range(CODE_BITS):
+                            bits = transposed >> 8 * plane & 0xFF
+                            planes[at + plane * to_next_plane] |= bits << 8 * byte
 
     @helper
-    def hand_in(memory: Any, shared: Any, t: Tiling, thread: int, group: int) -> None:
-        """Copy out each lane's middle and its total, so that the words can be used again."""
-        (words, sums, _), (_, _, starts, changes) = memory, shared
-        high, wide = t.rows - 2 * t.margin, t.columns - 2 * t.margin
-        for n in range(thread, high * wide, team * team):
-            at = (2 * START * t.rows + t.margin + n // wide) * t.columns + t.margin + n % wide
+    def hand_in(
+        planes: Words, sums: Words, exchange: Exchange, tiling: Tiling, thread: int, word: int
+    ) -> None:
+        """Copy out each lane's middle and its total, so that the planes can be used again."""
+        for cell in range(thread, tiling.middle_rows * tiling.middle_columns, threads):
+            y = tiling.margin + cell // tiling.middle_columns
+            x = tiling.margin + cell % tiling.middle_columns
+            at = plane_start(tiling, START) + y * tiling.columns + x
             for part in range(parts):
-                starts[group * parts + part, n] = words[at * parts + part]
-        for lane in range(thread, lanes, team * team):
-            change = 0
+                exchange.middles[word * parts + part, cell] = planes[at * parts + part]
+        for lane in range(thread, word_bits, threads):
+            part, total = lane // PART_BITS, 0
             for bit in range(TOTAL_BITS):
-                change |= (int(sums[(TOTAL + bit) * parts + lane // 32]) >> lane % 32 & 1) << bit
-            changes[group * lanes + lane] = change - (change >> TOTAL_BITS - 1 << TOTAL_BITS)
+                total |= (int(sums[(TOTAL + bit) * parts + part]) >> lane % PART_BITS & 1) << bit
+            sign = total >> (TOTAL_BITS - 1)  # it is in two's complement
+            exchange.cost_changes[word * word_bits + lane] = total - (sign << TOTAL_BITS)
 
     @helper
-    def collect(shared: Any, t: Tiling, me: Any, tile: int, seed: int) -> None:
-        """Put a tile's best copy on the board."""
-        board, corners, starts, changes = shared
-        best = tile
-        for lane in range(tile, len(changes), t.tiles):
-            best = lane if changes[lane] < changes[best] else best
-        (down, across), wide = shift_of(t, seed), t.columns - 2 * t.margin
-        top, left = corners[tile, 0] + down + t.margin, corners[tile, 1] + across + t.margin
-        for i in range(me[0], t.rows - 2 * t.margin, team):
-            for j in range(me[1], wide, team):
-                place = place_of(t, top + i, left + j)
-                alive = int(starts[best // 32, i * wide + j]) >> best % 32 & 1
+    def collect(exchange: Exchange, tiling: Tiling, thread: int, tile: int, seed: int) -> None:
+        """Put a tile's middle on the board, from the lane whose copy lowered the cost most."""
+        board, changes, best = exchange.board, exchange.cost_changes, tile
+        for lane in range(tile, len(changes), tiling.tiles):
+            if changes[lane] < changes[best]:
+                best = lane
+        down, across = shift_of(tiling, seed)
+        top = exchange.corners[tile, 0] + down + tiling.margin
+        left = exchange.corners[tile, 1] + across + tiling.margin
+        for y in range(thread // team, tiling.middle_rows, team):
+            for x in range(thread % team, tiling.middle_columns, team):
+                lanes = int(exchange.middles[best // PART_BITS, y * tiling.middle_columns + x])
+                alive = lanes >> best % PART_BITS & 1
+                place = place_on_board(tiling, top + y, left + x)
                 board[place] = int(board[place]) & ~(1 << START) | alive << START
 
     return Transfers(cut_out, hand_in, collect)

@@ -10,8 +10,8 @@ from typing import Any, Literal, NoReturn, get_type_hints
 import attrs
 import numpy as np
 
+from cgp.core.rules.neighbourhood import Neighbourhood, Shape
 from cgp.core.topology import Point as Offset
-from cgp.core.topology import square
 from cgp.lab.model import ONLY_ITS_OWN_CELL, Cell, Model, Rows
 from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
 
@@ -22,12 +22,7 @@ MAX_CELLS = 1 << 24
 MAX_RADIUS = 50
 
 _TYPES: dict[type, Any] = {float: np.float64, int: np.int64, bool: np.bool_}
-_SHAPES: dict[str, Callable[[int, int, int], bool]] = {
-    "square": lambda x, y, reach: True,
-    "diamond": lambda x, y, reach: abs(x) + abs(y) <= reach,
-    "disc": lambda x, y, reach: x * x + y * y <= reach * reach,
-    "hexagon": lambda x, y, reach: abs(x - y) <= reach,
-}
+_SHAPES: tuple[Shape, ...] = ("square", "diamond", "disc", "hexagon")
 
 
 class Schema:
@@ -177,6 +172,4 @@ def offsets_of(model: Model) -> list[Offset]:
     if model.neighbourhood not in _SHAPES:
         hint = suggestion(model.neighbourhood, _SHAPES)
         raise CGPError(f"The neighbourhood is one of {', '.join(_SHAPES)}.{hint}")
-    return [
-        (x, y) for x, y in square(reach) if (x or y) and _SHAPES[model.neighbourhood](x, y, reach)
-    ]
+    return list(Neighbourhood(model.neighbourhood, reach).offsets)

@@ -12,7 +12,7 @@ from PIL import Image
 
 import cgp
 from cgp.view import Camera, Watcher, picture
-from cgp.view.scenes import timeline
+from cgp.view import history as timeline
 
 
 def drawn(screen):

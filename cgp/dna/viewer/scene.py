@@ -21,8 +21,8 @@ from cgp.dna.rulebook import Cell
 from cgp.dna.rules import SPACE
 from cgp.dna.scripting.interpreter import SCRIPTS, Interpreter
 from cgp.dna.scripting.saving import save
+from cgp.dna.viewer.camera import Lens
 from cgp.dna.viewer.editor import Editor
-from cgp.dna.viewer.lens import Lens
 from cgp.dna.world import World
 from cgp.support.errors import CGPError
 from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE

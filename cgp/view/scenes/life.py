@@ -24,11 +24,11 @@ from cgp.view.drawing import palette as inks
 from cgp.view.drawing.frames import has_colour, stage_for
 from cgp.view.drawing.image import Observer
 from cgp.view.drawing.painting import paint, paint_messages
+from cgp.view.history import Timeline
 from cgp.view.scene import Action
 from cgp.view.scenes.editor import Editor
 from cgp.view.scenes.inspector import inspect_cell, inspect_tile
 from cgp.view.scenes.tasks import TaskScene
-from cgp.view.scenes.timeline import Timeline
 from cgp.view.screen import Screen
 from cgp.world.world import World, open_world
 

@@ -8,6 +8,7 @@ from cgp.cli import options
 from cgp.support.outputs import PICTURE, Output, check_outputs
 from cgp.support.progress import progress_bar
 from cgp.view.drawing import export
+from cgp.view.drawing.files import kind_of
 
 
 def render(
@@ -38,7 +39,7 @@ def render(
         fps: A GIF's frames a second (12).
         engine: By default auto, or cells with --network.
     """
-    is_film = export.kind_of(output) == "gif"
+    is_film = kind_of(output) == "gif"
     check_outputs(Output(output, PICTURE), force=force)
     if generations is None:
         generations = 60 if is_film else 0

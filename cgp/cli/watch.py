@@ -9,9 +9,10 @@ from attrs import asdict
 from cgp.cli import options
 from cgp.support.errors import whole_number
 from cgp.view.app.printing import print_frames
+from cgp.view.app.running import show_as_command
 from cgp.view.scene import Scene
 from cgp.view.scenes.life import LifeScene
-from cgp.view.scenes.network import GraphScene
+from cgp.view.scenes.network import NetworkScene
 from cgp.world.running import default_engine
 
 
@@ -43,7 +44,7 @@ def watch(
             **asdict(start) | {"seed": start.seed or None},
             **asdict(tuning),
         )
-        scene = GraphScene.load(pattern)
+        scene = NetworkScene.load(pattern)
     else:
         given = tuning.given(start.seed)
         path = pattern if os.path.isfile(pattern) else None  # noqa: PTH113 (never raises)
@@ -58,9 +59,7 @@ def present(scene: Scene, playing: bool, frames: int) -> int:
     if not (sys.stdout.isatty() and sys.stderr.isatty() and _keyboard()):
         asyncio.run(print_frames(scene, frames))
         return 0
-    from cgp.view.app.viewer import show
-
-    return asyncio.run(show(scene, playing))
+    return show_as_command(scene, playing)
 
 
 def _keyboard() -> bool:

@@ -1,13 +1,18 @@
-"""A grid in the viewer."""
+"""A lab grid in the viewer.
+
+Any of a model's own methods may loop for ever, even `colour` or `status`. So all that calls them
+runs on a thread, which leaves the viewer free to hear a key, and is stopped when the user quits.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from rich.console import Group, RenderableType
+from attrs import evolve
+from rich.console import Group
 from rich.text import Text
 
 from cgp.core.topology import Box, Point
@@ -15,19 +20,28 @@ from cgp.lab.grid import Grid
 from cgp.lab.parameters import pairs_in, plain
 from cgp.lab.tasks import blame
 from cgp.parallel.jobs import Interrupted, Jobs
-from cgp.support.errors import CGPError
 from cgp.support.outputs import LAB_GRID
 from cgp.support.text import printable
-from cgp.view.app.controls import ask_for_new_file
-from cgp.view.drawing import palette as inks
-from cgp.view.drawing import panels
-from cgp.view.drawing.frames import has_colour
-from cgp.view.drawing.image import Sight
+from cgp.view.camera import HALF_BLOCKS, Camera
+from cgp.view.drawing import palette, panels
+from cgp.view.drawing.frames import wants_colour
+from cgp.view.drawing.image import CellImage
 from cgp.view.drawing.painting import paint
-from cgp.view.scene import Action, Scene
+from cgp.view.history import History, Moment
+from cgp.view.new_file import ask_for_new_file
+from cgp.view.scene import Action, Scene, Section
 from cgp.view.screen import Screen
 
 T = TypeVar("T")
+
+_TOO_EARLY = "The earliest time that is kept is {earliest:,}, that of the last edit."
+
+
+class _Appearance(NamedTuple):
+    """How a cell is drawn: the ink for its `colour`, and its `status` in ASCII."""
+
+    ink: int
+    label: str
 
 
 def _unless_interrupted(jobs: Jobs, job: Callable[[], T]) -> T:
@@ -38,7 +52,10 @@ def _unless_interrupted(jobs: Jobs, job: Callable[[], T]) -> T:
 
 
 class LabScene(Scene):
-    """Going back reruns from the last edit."""
+    """Shows a grid with charts of its measures, and closes it at the end.
+
+    Going back reruns from the last edit, and can go no farther than that.
+    """
 
     def __init__(self, grid: Grid) -> None:
         super().__init__()
@@ -46,8 +63,8 @@ class LabScene(Scene):
         self.title = type(grid.model).__name__
         # The latest values of each measure, by the time at which they were taken.
         self._series: dict[str, dict[int, float]] = {}
-        self._recorded = -1
-        self._start = grid.time, grid.cells
+        self._measured_at: int | None = None  # the time, if the measures are up to date
+        self._history = History(Moment(grid.time, grid.cells), refusal=_TOO_EARLY)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -57,7 +74,7 @@ class LabScene(Scene):
             await asyncio.to_thread(self.grid.close)
 
     async def _on_a_thread(self, job: Callable[[], T]) -> T:
-        """If this is cancelled, as on quitting, the job is stopped: one cycle may never end."""
+        """Do a job on a thread. If this is cancelled, as on quitting, the job is stopped."""
         jobs = Jobs()
         async with self._busy:
             try:
@@ -74,16 +91,13 @@ class LabScene(Scene):
         return await self._on_a_thread(partial(self.grid.advance, generations))
 
     async def rewind(self, generation: int) -> None:
-        if generation < self._start[0]:
-            raise CGPError(
-                f"The earliest time that is kept is {self._start[0]:,}, that of the last edit."
-            )
-        await self._on_a_thread(partial(self.grid.restore, *self._start))
+        start = self._history.rewind(generation)
+        await self._on_a_thread(partial(self.grid.restore, start.generation, start.state))
 
     async def _edit(self, change: Callable[[], object], unsaved: bool = True) -> None:
         await self._on_a_thread(change)
-        self._start, self.unsaved = (self.grid.time, self.grid.cells), unsaved
-        self._recorded = -1
+        self._history.restart(Moment(self.grid.time, self.grid.cells))
+        self.unsaved, self._measured_at = unsaved, None
 
     def actions(self) -> list[Action]:
         return [
@@ -105,7 +119,7 @@ class LabScene(Scene):
                 partial(self._start_again, Grid.clear),
                 "clear",
             ),
-            Action("R", "Change a parameter", self._set, "parameter"),
+            Action("R", "Change a parameter", self._set_parameter, "parameter"),
             Action("S ctrl+s", "Save", self._save),
             Action("o", "Open a saved grid", self._open),
         ]
@@ -119,7 +133,7 @@ class LabScene(Scene):
             await self._edit(partial(how, self.grid), unsaved=False)
             self._series.clear()
 
-    async def _set(self) -> None:
+    async def _set_parameter(self) -> None:
         if answer := await self.shell.ask(
             "Set a parameter: name=value", choices=[f"{name}=" for name in plain(self.grid.model)]
         ):
@@ -136,7 +150,10 @@ class LabScene(Scene):
     async def _open(self) -> None:
         if (path := await self.shell.ask("Open a saved grid")) and await self.may_discard():
             runner = "tasks" if self.grid.runner == "tasks" else "auto"
-            old, self.grid = self.grid, Grid.load(path, type(self.grid.model), runner)
+            loaded = await self._on_a_thread(
+                partial(Grid.load, path, type(self.grid.model), runner)
+            )
+            old, self.grid = self.grid, loaded
             await self._edit(old.close, unsaved=False)
             self._series.clear()
 
@@ -144,65 +161,68 @@ class LabScene(Scene):
         return Box(0, 0, self.grid.model.width, self.grid.model.height)
 
     async def draw(self, columns: int, rows: int) -> Screen:
-        async with self._busy:
-            return self._draw(columns, rows)
+        camera = evolve(self.camera)  # keys may move the real one meanwhile
+        return await self._on_a_thread(partial(self._draw, camera, columns, rows))
 
-    def _draw(self, columns: int, rows: int) -> Screen:
-        camera, model = self.camera, self.grid.model
-        box, stride = camera.box(columns, rows), 1 << camera.zoom
-        shown = np.zeros((box.height >> camera.zoom, box.width >> camera.zoom), np.uint8)
-        xs = [
-            (i, x)
-            for i, x in enumerate(range(box.x, box.x + box.width, stride))
-            if 0 <= x < model.width
-        ]
-        ys = [
-            (j, y)
-            for j, y in enumerate(range(box.y, box.y + box.height, stride))
-            if 0 <= y < model.height
-        ]
-        looks: dict[Any, tuple[int, str]] = {}
-        labels, cells = [], np.asarray(self.grid.view)
-        for j, y in ys:
-            for (i, x), row in zip(xs, cells[y, [x for _, x in xs]].tolist(), strict=True):
-                shown[j, i], label = looks.get(row) or looks.setdefault(row, self._look_of(x, y))
-                labels += [(x, y, label)] if label and camera.scale < 0 else []
-        self.sight = Sight(box, camera.zoom, shown)
-        screen = paint(self.sight, camera, columns, rows, has_colour())
-        for x, y, label in labels:
-            spot = camera.characters_of(Box(x, y, 1, 1), box)
-            room = max(spot.width - 1, 2)
-            for offset, character in enumerate(label[:room].center(room)):
-                screen.write_over(
-                    spot.x + offset, spot.y + (spot.height - 1) // 2, character, inks.BORDER_ASLEEP
-                )
+    def _draw(self, camera: Camera, columns: int, rows: int) -> Screen:
+        box = camera.box(columns, rows)
+        self.sight, labels = self._image_of(box, camera.zoom, camera.scale < HALF_BLOCKS)
+        screen = paint(self.sight, camera, columns, rows, wants_colour())
+        for cell, label in labels.items():
+            square = camera.characters_of(Box(*cell, 1, 1), box)
+            room, row = max(square.width - 1, 2), square.y + (square.height - 1) // 2
+            for column, character in enumerate(label[:room].center(room), square.x):
+                screen.write_over(column, row, character, palette.BORDER_ASLEEP)
         return screen
 
-    def _look_of(self, x: int, y: int) -> tuple[int, str]:
+    def _image_of(
+        self, box: Box, zoom: int, with_labels: bool
+    ) -> tuple[CellImage, dict[Point, str]]:
+        """Colour a box of the grid. Zoomed out, one cell stands for each square."""
+        model, stride = self.grid.model, 1 << zoom
+        image, labels = CellImage.blank(box, zoom), {}
+        xs = [x for x in range(box.x, box.x + box.width, stride) if 0 <= x < model.width]
+        ys = [y for y in range(box.y, box.y + box.height, stride) if 0 <= y < model.height]
+        columns = [(x - box.x) // stride for x in xs]
+        # Cells with the same fields look the same, so the model is asked once for each such kind.
+        known: dict[tuple[object, ...], _Appearance] = {}
+        cells = np.asarray(self.grid.view)
+        for y in ys:
+            inks = image.inks[(y - box.y) // stride]
+            for column, x, fields in zip(columns, xs, cells[y, xs].tolist(), strict=True):
+                if (appearance := known.get(fields)) is None:
+                    appearance = known[fields] = self._appearance_of(x, y)
+                inks[column] = appearance.ink
+                if with_labels and appearance.label:
+                    labels[x, y] = appearance.label
+        return image, labels
+
+    def _appearance_of(self, x: int, y: int) -> _Appearance:
         cell = self.grid.cell(x, y)
         try:
-            colour, label = cell.colour(), printable(str(cell.status()))
-            return inks.nearest(colour) if colour else inks.EMPTY, label.encode(
-                "ascii", "replace"
-            ).decode()
+            colour, status = cell.colour(), printable(str(cell.status()))
+            ink = palette.nearest(colour) if colour else palette.EMPTY
         except Exception as error:
             raise blame(error, f"in showing the cell ({x}, {y})") from None
+        return _Appearance(ink, status.encode("ascii", "replace").decode())  # one column each
 
     async def status(self) -> list[str]:
-        if self._recorded != self.generation:
-            self._recorded = self.generation
+        if self._measured_at != self.generation:
+            self._measured_at = self.generation
             self._record(await self._on_a_thread(self.grid.measures))
-        return [self.grid.runner, f"seed {self.grid.seed}", *["edited"] * self.unsaved]
+        phrases = [self.grid.runner, f"seed {self.grid.seed}"]
+        return [*phrases, "edited"] if self.unsaved else phrases
 
     def _record(self, measures: dict[str, float]) -> None:
         """Add the measures of now. After a rewind or an edit, they replace any from then on."""
         now, series = self.generation, {}
         for name in self._series | measures:
-            points = [point for point in self._series.get(name, {}).items() if point[0] < now]
+            earlier = self._series.get(name, {})
+            points = [(time, value) for time, value in earlier.items() if time < now]
             if name in measures:
                 points.append((now, measures[name]))
             if points:
-                series[name] = dict(points[-(panels.WIDTH - 2) :])
+                series[name] = dict(points[-panels.INNER_WIDTH :])
         self._series = series
 
     def _chart(self, name: str, values: dict[int, float]) -> Text:
@@ -212,22 +232,22 @@ class LabScene(Scene):
         numbers = [value for value in values.values() if isinstance(value, int | float)]
         return Text.assemble(
             printable(f"{name} {latest}{when}") + "\n",
-            (panels.sparkline(numbers, panels.WIDTH), inks.INKS[inks.SPAWNED].colour),
+            (panels.sparkline(numbers, panels.WIDTH), palette.BLUE),
         )
 
-    async def panel(self) -> list[tuple[str, RenderableType]]:
+    async def panel(self) -> list[Section]:
         charts = [self._chart(name, values) for name, values in self._series.items()]
         parameters = "\n".join(
             printable(f"{name} = {value}") for name, value in plain(self.grid.model).items()
         )
-        sections: list[tuple[str, RenderableType]] = [
+        sections: list[Section] = [
             (self.title, Group(*charts)),
             ("parameters", Text(parameters)),
         ]
         if Box(*self.cursor, 1, 1).within(await self.extent()):
-            sections.append(
-                (f"cell {self.cursor}", Text(printable(repr(self.grid.cell(*self.cursor)))))
-            )
+            x, y = self.cursor
+            fields = await self._on_a_thread(lambda: repr(self.grid.cell(x, y)))
+            sections.append((f"cell {x, y}", Text(printable(fields))))
         if self.grid.why_not_compiled:
             sections.insert(1, ("not compiled", Text(printable(self.grid.why_not_compiled))))
         return sections

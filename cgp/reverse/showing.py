@@ -13,7 +13,7 @@ from cgp.support.errors import CGPError, whole_number
 from cgp.support.files import PathLike, check_writable
 from cgp.support.images import save_images
 from cgp.support.text import quoted
-from cgp.view.drawing.frames import has_colour
+from cgp.view.drawing.frames import wants_colour
 from cgp.view.screen import Screen
 from cgp.world.running import run
 
@@ -32,7 +32,7 @@ def preview(cells: Bitmap) -> Screen:
         (max(columns, 1), 2 * max(rows - _ROWS_FOR_TEXT, 1)), Image.Resampling.BOX, None
     )
     pixels = np.asarray(ImageOps.autocontrast(image, cutoff=(0, 1)).convert("RGB"))
-    return Screen.of_pixels(np.pad(pixels, [(0, len(pixels) % 2), (0, 0), (0, 0)]), has_colour())
+    return Screen.of_pixels(np.pad(pixels, [(0, len(pixels) % 2), (0, 0), (0, 0)]), wants_colour())
 
 
 def check_film(path: PathLike) -> None:

@@ -1,9 +1,32 @@
-"""Pictures of worlds: rich renderables, the interactive app, and image files.
+"""Pictures of worlds: rich renderables, the interactive viewer, and image files.
 
 For a script, `picture` draws a pattern, and a `Watcher` draws a running world with its tasks.
+To put something of your own in the viewer, write a `Scene` and pass it to `show`.
+
+    scene.py, screen.py, camera.py, history.py, new_file.py    what a scene's author needs
+    drawing/    turns cells and tasks into characters and pixels
+    app/        the shell, which runs a scene in the terminal
+    scenes/     the scenes for a world of cells and for a user's own network
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from cgp.view.camera import Camera
 from cgp.view.drawing.frames import Watcher, picture
+from cgp.view.screen import Screen
 
-__all__ = ["Camera", "Watcher", "picture"]
+if TYPE_CHECKING:
+    from cgp.view.app import show
+    from cgp.view.scene import Action, Scene
+
+__all__ = ["Action", "Camera", "Scene", "Screen", "Watcher", "picture", "show"]
+
+# These load asyncio, which a script that only draws should not have to wait for.
+_HOME_OF = {"Action": "cgp.view.scene", "Scene": "cgp.view.scene", "show": "cgp.view.app"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name]), name)

@@ -7,12 +7,17 @@ from attrs import define
 
 from cgp.core.topology import Box, Point
 
-CLOSEST, HALF_BLOCKS, BRAILLE, FARTHEST = -3, 0, 1, 4200
+# The scales that have names.
+CLOSEST, MEDIUM_SQUARES, SMALL_SQUARES, HALF_BLOCKS, BRAILLE = -3, -2, -1, 0, 1
+FARTHEST = 4200
+
+_FARTHEST_WRITTEN_OUT = 13  # beyond this scale, the status line has a power of two
+_SCALES_TO_SPARE = 4  # `fit` starts this much closer than it expects to end
 
 
 @define
 class Camera:
-    """The cell at the centre, and a scale.
+    """What part of a world is in view: the cell (x, y) at the centre, and a scale.
 
     A character is twice as tall as it is wide, so at every scale cells look square. At scales
     -3, -2 and -1 a cell is 6, 4 and 2 characters wide. From 0 on, a character is 2^scale cells
@@ -21,11 +26,11 @@ class Camera:
 
     x: int = 0
     y: int = 0
-    scale: int = -1
+    scale: int = SMALL_SQUARES
 
     @property
     def zoom(self) -> int:
-        """The zoom of the window that this scale shows."""
+        """The zoom to ask a window for: 0 while single cells can be drawn, and then the scale."""
         return self.scale if self.scale > BRAILLE else 0
 
     @property
@@ -35,7 +40,7 @@ class Camera:
         return across, 2 * across
 
     def box(self, columns: int, rows: int) -> Box:
-        """The cells on a screen of this size."""
+        """Return the box of cells that a screen of this size shows."""
         across, down = self.per_character
         width, height = ceil(columns * across), ceil(rows * down)
         # Keep to whole characters, so that a pattern does not shimmer as the view moves.
@@ -43,12 +48,12 @@ class Camera:
         return Box(x - x % ceil(across), y - y % ceil(down), width, height)
 
     def cell_at(self, column: int, row: int, columns: int, rows: int) -> Point:
-        """The first cell under a character."""
+        """Return the top left cell under a character, on a screen of `columns` by `rows`."""
         box, (across, down) = self.box(columns, rows), self.per_character
         return box.x + floor(column * across), box.y + floor(row * down)
 
     def characters_of(self, cells: Box, seen: Box) -> Box:
-        """The characters that show some cells, on a screen that shows `seen`."""
+        """Return the box of characters that shows some cells, on a screen that shows `seen`."""
         across, down = self.per_character
         x, y = cells.x - seen.x, cells.y - seen.y
         column, row = floor(x / across), floor(y / down)
@@ -66,7 +71,7 @@ class Camera:
         self.y += ceil(abs(rows) * down) * (1 if rows > 0 else -1)
 
     def zoom_by(self, steps: int, anchor: Point | None = None) -> None:
-        """Come closer, keeping the anchor where it is on the screen."""
+        """Come so many scales closer, or go back if negative. An anchor cell stays in its place."""
         before = self.per_character[0]
         self.scale = max(CLOSEST, min(FARTHEST, self.scale - steps))
         if anchor:
@@ -78,13 +83,12 @@ class Camera:
         """Put the middle of a box in the middle of the screen."""
         self.x, self.y = box.x + box.width // 2, box.y + box.height // 2
 
-    def fit(self, box: Box | None, columns: int, rows: int, closest: int = -2) -> None:
-        """Come as close as shows the whole box, and a cell all round it."""
+    def fit(self, box: Box | None, columns: int, rows: int, closest: int = MEDIUM_SQUARES) -> None:
+        """Come as close as shows the whole box and a cell all round it, up to scale `closest`."""
         box = box or Box(0, 0, 1, 1)
         self.centre_on(box)
-        self.scale = max(
-            closest, (max(box.width, box.height) // max(columns, 2 * rows, 1)).bit_length() - 4
-        )
+        cells_a_character = max(box.width, box.height) // max(columns, 2 * rows, 1)
+        self.scale = max(closest, cells_a_character.bit_length() - _SCALES_TO_SPARE)
         while self.scale < FARTHEST and not self._shows(box, columns, rows):
             self.scale += 1
 
@@ -92,11 +96,13 @@ class Camera:
         seen = self.box(columns, rows)
         fits_across = seen.x < box.x and box.x + box.width < seen.x + seen.width
         fits_down = seen.y < box.y and box.y + box.height < seen.y + seen.height
-        return (fits_across and fits_down) or min(seen.width, seen.height) > 4 * max(
-            box.width, box.height
-        ) + 8
+        # On a screen of a character or two, a box may straddle an edge at every scale.
+        is_a_speck = min(seen.width, seen.height) > 4 * max(box.width, box.height) + 8
+        return (fits_across and fits_down) or is_a_speck
 
     def __str__(self) -> str:
         if self.scale < 0:
             return f"{-2 * self.scale}:1"
-        return f"1:{1 << self.scale}" if self.scale < 14 else f"1:2^{self.scale}"
+        return (
+            f"1:{1 << self.scale}" if self.scale <= _FARTHEST_WRITTEN_OUT else f"1:2^{self.scale}"
+        )

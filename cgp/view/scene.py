@@ -1,26 +1,40 @@
-"""What the interactive shell needs of the thing that it shows: frames, and some actions."""
+"""The contract between the viewer's *shell* and the *scene* that it shows.
+
+The shell is the same for everything: it paces the steps, moves the camera and the cursor, and has
+the dialogs, the help page, export and quitting. A scene is one thing to show: it steps, draws
+itself, and has keys of its own. The shell calls a scene under asyncio. A scene must not block that
+loop for long, or keys go unanswered.
+"""
 
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from rich.console import RenderableType
 
 from cgp.core.topology import Box, Point
-from cgp.view.camera import Camera
-from cgp.view.drawing.image import Sight
+from cgp.view.camera import SMALL_SQUARES, Camera
+from cgp.view.drawing.image import CellImage
 from cgp.view.screen import Screen
 
 T = TypeVar("T")
 
+Section = tuple[str, RenderableType]
+"""A part of the side panel: its title, and its body."""
+
 
 class Action(NamedTuple):
-    """Something that a key does. `keys` are characters, or Textual's names, with spaces between.
+    """Something that a key does.
 
-    An action that is a coroutine takes its turn after those before it; a plain one acts at once.
-    One with a `label` is in the footer.
+    Attributes:
+        keys: Characters, or Textual's names for keys, with spaces between: "u ctrl+z".
+        help: Its line on the help page. Actions with the same text share a line.
+        run: A plain function acts at once, even during a step. An async one waits for the actions
+            before it and for the end of a slice, and only it can ask the user a question. If
+            either raises a `CGPError`, the viewer pauses and shows the message.
+        label: Its name in the footer. Without one, it is only on the help page.
     """
 
     keys: str
@@ -30,55 +44,78 @@ class Action(NamedTuple):
 
 
 class Shell(Protocol):
-    """What a scene can ask of the shell."""
+    """What a scene can ask of the viewer, as `self.shell`.
+
+    Where frames are only printed, nobody is there to ask, and every question is declined.
+    """
 
     @property
     def board_size(self) -> tuple[int, int]:
         """The columns and rows of the picture."""
 
     def say(self, message: str) -> None:
-        """Put a message in the status line."""
+        """Put a message in the status line, for a few seconds or until the next key."""
 
     def play(self) -> None:
-        """Start playing."""
+        """Start stepping the scene, at the speed that the user has set."""
 
     def pause(self) -> None:
-        """Stop playing."""
+        """Stop stepping the scene, once the slice in progress has ended."""
 
     def go_to(self, generation: int) -> None:
-        """Run on to a generation, and stop there."""
+        """Run on to a later generation, and stop there."""
 
     def leave(self) -> None:
         """Quit, after asking about unsaved edits."""
 
     def redraw(self) -> None:
-        """Ask for a new frame."""
+        """Ask for a new frame. The shell does this itself after each step and each action."""
 
     async def ask(
         self, question: str, default: str = "", choices: Sequence[str] = (), above: str = ""
     ) -> str | None:
-        """A line of text; None if the user gives none. `choices` are listed and completed, and
-        `above` is a transcript."""
+        """Ask for a line of text, and return it; or None if the user gives none.
+
+        `choices` are listed and completed. `above` is a transcript to show over the question.
+        """
 
     async def choose(self, title: str, options: Sequence[str], first: int = 0) -> int | None:
-        """The number of one option; None if the user picks none."""
+        """Show a menu that starts on option `first`. Return the index chosen, or None."""
 
     async def confirm(self, question: str) -> bool:
-        """Yes or no."""
+        """Ask a question, and return whether the user has answered yes."""
 
 
 class Scene(ABC):
-    """The shell supplies pacing, panning, zooming, the cursor, help, export and quitting."""
+    """Something for the viewer to show. Write the abstract methods, and pass one to `show`.
+
+    A `CGPError` from any method pauses the viewer, which shows the message. Any other error ends
+    the viewer, and `show` raises it. Quitting cancels the methods that are running.
+
+    Attributes:
+        shell: The viewer. It is set before `first_view` is called.
+        camera: What part is in view. The shell pans and zooms it.
+        cursor: The cell under the cursor. The shell moves it and draws it.
+        title: The title of an exported picture.
+        unsaved: Set this after an edit, and the user is asked before quitting.
+        following: Whether the shell keeps the camera on the middle of `extent`.
+        mouse: What the help page says of the mouse.
+        sight: The image that was last drawn, which the export key writes. None refuses export.
+        stride: The shell sets this to the generations in a frame while it plays, and else to 1.
+        rate: Multiplies the generations in a frame, while it plays.
+        slowest_pace: The least seconds between two calls of `advance`. If it is not 0, each call
+            counts as a step, even one that completes no generation.
+    """
 
     shell: Shell
     title = ""
     unsaved = False
     following = False
     mouse = "Click or drag to draw; right-drag to pan; wheel to zoom"
-    sight: Sight | None = None  # what was last drawn, for export
-    stride = 1  # the generations in a frame, while it plays
-    rate = 1  # multiplies the step, while it plays
-    slowest_pace = 0.0  # the least seconds between two calls of `advance`
+    sight: CellImage | None = None
+    stride = 1
+    rate = 1
+    slowest_pace = 0.0
 
     def __init__(self) -> None:
         self.camera = Camera()
@@ -86,61 +123,68 @@ class Scene(ABC):
         self._busy = asyncio.Lock()
 
     async def _on_a_thread(self, job: Callable[[], T]) -> T:
-        """For blocking work, one job at a time, so that keys are still answered."""
+        """Do blocking work on a thread, one job at a time, so that keys are still answered.
+
+        A job that has begun runs to its end, even if this call is cancelled.
+        """
         async with self._busy:
             return await asyncio.to_thread(job)
 
     @abstractmethod
-    def running(self) -> AbstractAsyncContextManager[Any]:
-        """The lifetime of whatever is behind the scene."""
+    def running(self) -> AbstractAsyncContextManager[object]:
+        """Return an `async with` block that starts and stops whatever is behind the scene."""
 
     @property
     @abstractmethod
     def generation(self) -> int:
-        """How far it has run."""
+        """The number of the generation that the scene is at."""
 
     @abstractmethod
     async def advance(self, generations: int) -> int:
-        """Run for a short slice of time, and return how many generations were completed."""
+        """Run for a short slice of time, and return how many of the generations were completed."""
 
     @abstractmethod
     async def rewind(self, generation: int) -> None:
-        """Go back to this generation or an earlier one. The shell runs forward from there."""
+        """Go back to this generation or an earlier one. The shell runs forward from there.
+
+        Raises:
+            CGPError: The scene cannot go back so far. The generation may even be -1.
+        """
 
     @abstractmethod
     async def extent(self) -> Box | None:
-        """The box round all that there is to see."""
+        """Return the box round all that there is to see, or None if there is nothing."""
 
     @abstractmethod
     async def draw(self, columns: int, rows: int) -> Screen:
-        """The picture."""
+        """Return a picture, of this size, of the cells in `camera.box(columns, rows)`."""
 
     @abstractmethod
     async def status(self) -> list[str]:
-        """Short phrases for the status line, the most important first."""
+        """Return short phrases for the status line, the most important first."""
 
-    async def panel(self) -> list[tuple[str, RenderableType]]:
-        """The sections of the side panel, each after its title."""
+    async def panel(self) -> list[Section]:
+        """Return the sections of the side panel, each as a title and a rich renderable."""
         return []
 
     def actions(self) -> list[Action]:
-        """The scene's own keys. They take the place of common ones."""
+        """Return the scene's own keys. Each takes the place of a common action with that key."""
         return []
 
     def interrupt(self) -> None:  # noqa: B027 (optional)
-        """Break off a step at once, because the user is leaving."""
+        """Break off any step that is still running. The shell calls this when the user has quit."""
 
     async def may_discard(self) -> bool:
-        """Ask before dropping unsaved edits."""
+        """Return whether the edits may be dropped, after asking the user if any are unsaved."""
         return not self.unsaved or await self.shell.confirm("Drop the edits that are not saved?")
 
     async def first_view(self) -> None:
-        """Point the camera, once the size of the picture is known."""
-        self.camera.fit(await self.extent(), *self.shell.board_size, closest=-1)
+        """Point the camera. The shell calls this once the size of the picture is known."""
+        self.camera.fit(await self.extent(), *self.shell.board_size, closest=SMALL_SQUARES)
         self.cursor = self.camera.x, self.camera.y
 
     async def press(self, cell: Point, continuing: bool) -> None:  # noqa: B027 (optional)
-        """A click or Enter on a cell; or the next cell of a stroke."""
+        """Answer a click or Enter on a cell. `continuing` is true for the rest of a stroke."""
 
     async def paste(self, text: str) -> None:  # noqa: B027 (optional)
-        """Text from the clipboard."""
+        """Answer text that the user has pasted into the terminal."""

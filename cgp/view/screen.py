@@ -1,4 +1,9 @@
-"""A rectangle of coloured characters, as arrays; and a rich renderable."""
+"""`Screen`: a rectangle of coloured characters, which rich can print.
+
+It is kept as arrays, so that a whole picture can be drawn with a few numpy operations. Rich's cost
+is by the *segment*, a run of characters in one style. So each character's style is packed into one
+integer, its *style key*, and the runs are found by comparing neighbouring keys, again as arrays.
+"""
 
 from functools import lru_cache
 
@@ -11,31 +16,46 @@ from rich.segment import Segment
 from rich.style import Style
 
 from cgp.core.topology import Box
-from cgp.view.drawing.palette import EMPTY, INKS
+from cgp.view.drawing.palette import EMPTY, INKS, TEXT
 
 _BLANK = ord(" ")
+_SHADES = np.array([ord(each) for each in " .:-=+*#%@"])  # from dark to bright
+_GAMMA = 1.2  # keeps a dark background blank
 
+# An ink is an index into the palette; or this flag, with a byte each of red, green and blue.
+_TRUE_COLOUR = 1 << 24
+_RGB_WEIGHTS = np.array([1 << 16, 1 << 8, 1])
+_TOP_FIVE_BITS = 0b11111000
 
-_TRUE_COLOUR = 1 << 24  # plus red, green and blue, in the place of an index of INKS
-_SHADES = np.array([ord(each) for each in " .:-=+*#%@"])
+# A style key has the ink in its lowest bits, then the paper, and then a bit for reverse video.
+_INK_BITS = 25
+_INK_MASK = (1 << _INK_BITS) - 1
 
 
 @lru_cache(maxsize=1 << 16)
 def _style(key: int) -> Style:
-    rest, ink = divmod(key, 1 << 25)
-    reverse, paper = divmod(rest, 1 << 25)
+    ink, paper, reverse = key & _INK_MASK, key >> _INK_BITS & _INK_MASK, key >> 2 * _INK_BITS
     return Style(color=_colour(ink), bgcolor=_colour(paper), reverse=bool(reverse) or None)
 
 
 @lru_cache(maxsize=1 << 16)
 def _colour(ink: int) -> Color | None:
     if ink >= _TRUE_COLOUR:
-        return Color.from_rgb(ink >> 16 & 255, ink >> 8 & 255, ink & 255)
-    return Color.parse(INKS[ink].colour) if ink else None
+        return Color.from_rgb(*(ink - _TRUE_COLOUR).to_bytes(3, "big"))
+    return None if ink == EMPTY else Color.parse(INKS[ink].colour)
 
 
 class Screen:
-    """`characters` holds code points, and `ink` and `paper` hold indices of INKS."""
+    """A picture in characters, blank at first. Rich prints it in colour, and `str` without.
+
+    What is drawn beyond its edges is left out. Each array is indexed by [row, column].
+
+    Attributes:
+        characters: The code point of each character.
+        ink: Its colour, as an ink of `cgp.view.drawing.palette`.
+        paper: The ink of its background. 0 is the terminal's own.
+        reverse: Whether those two are swapped.
+    """
 
     def __init__(self, columns: int, rows: int) -> None:
         self.columns, self.rows = columns, rows
@@ -46,40 +66,51 @@ class Screen:
 
     @classmethod
     def of_pixels(cls, pixels: NDArray[np.uint8], colour: bool) -> "Screen":
-        """Red, green and blue, two pixels to a character. With no colour, characters shade it."""
+        """Draw an array of [row, column, (red, green, blue)], two rows to a line of characters.
+
+        The number of rows must be even. Without `colour`, denser characters stand for more light.
+        """
         screen = cls(pixels.shape[1], len(pixels) // 2)
         if colour:  # with five bits a part, most styles are found in the cache
-            packed = (pixels & 0xF8) @ np.array([1 << 16, 1 << 8, 1]) + _TRUE_COLOUR
+            packed = (pixels & _TOP_FIVE_BITS) @ _RGB_WEIGHTS + _TRUE_COLOUR
             screen.ink[:], screen.paper[:] = packed[::2], packed[1::2]
             screen.characters[screen.ink != screen.paper] = ord("▀")
         else:
-            light = pixels.max(axis=2) / 512
-            screen.characters[:] = _SHADES[((light[::2] + light[1::2]) ** 1.2 * 10).astype(int)]
+            light = pixels.max(axis=2) / 256
+            mean = (light[::2] + light[1::2]) / 2
+            screen.characters[:] = _SHADES[(mean**_GAMMA * len(_SHADES)).astype(int)]
         return screen
 
-    def write(self, column: int, row: int, text: str, ink: int, *, behind: bool = False) -> None:
-        """Put text of narrow characters there; with `behind`, only where the screen is blank."""
+    def write(
+        self, column: int, row: int, text: str, ink: int = TEXT, *, behind: bool = False
+    ) -> None:
+        """Write one line of text from a place on; with `behind`, only where the screen is blank.
+
+        Each character must be one column wide.
+        """
         if 0 <= row < self.rows:
             for place in range(max(column, 0), min(column + len(text), self.columns)):
                 if not behind or self.characters[row, place] == _BLANK:
-                    self.characters[row, place], self.ink[row, place] = (
-                        ord(text[place - column]),
-                        ink,
-                    )
+                    self.characters[row, place] = ord(text[place - column])
+                    self.ink[row, place] = ink
 
     def outline(self, box: Box, ink: int, lines: str, behind: bool) -> None:
-        """Draw round the inside of a box. `lines` is as "┌┐└┘─│"."""
+        """Draw a frame on the outermost characters of a box.
+
+        `lines` has the corners and the sides, in the order of "┌┐└┘─│". With `behind`, only blank
+        characters are drawn on.
+        """
+        top_left, top_right, bottom_left, bottom_right, horizontal, vertical = list(lines)
         left, top, right, bottom = box.x, box.y, box.x + box.width - 1, box.y + box.height - 1
-        for row, first, last in ((top, lines[0], lines[1]), (bottom, lines[2], lines[3])):
+        start = max(left + 1, 0)  # a box can be vastly larger than the screen
+        edge = horizontal * (min(right, self.columns) - start)
+        for row, first, last in ((top, top_left, top_right), (bottom, bottom_left, bottom_right)):
             self.write(left, row, first, ink, behind=behind)
             self.write(right, row, last, ink, behind=behind)
-            start = max(left + 1, 0)
-            self.write(
-                start, row, lines[4] * (min(right, self.columns) - start), ink, behind=behind
-            )
+            self.write(start, row, edge, ink, behind=behind)
         for row in range(max(top + 1, 0), min(bottom, self.rows)):
-            self.write(left, row, lines[5], ink, behind=behind)
-            self.write(right, row, lines[5], ink, behind=behind)
+            self.write(left, row, vertical, ink, behind=behind)
+            self.write(right, row, vertical, ink, behind=behind)
 
     def highlight(self, box: Box, ink: int) -> None:
         """Show a cursor: brackets round a box, or reverse video if it is one character."""
@@ -88,28 +119,31 @@ class Screen:
                 for column, bracket in ((box.x, "["), (box.x + max(box.width - 2, 1), "]")):
                     if not self._holds_arrow(column, row):
                         self.write_over(column, row, bracket, ink)
-        elif 0 <= box.x < self.columns and 0 <= box.y < self.rows:
+        elif self._contains(box.x, box.y):
             self.reverse[box.y, box.x] = True
 
+    def _contains(self, column: int, row: int) -> bool:
+        return 0 <= row < self.rows and 0 <= column < self.columns
+
     def _holds_arrow(self, column: int, row: int) -> bool:
-        on_screen = 0 <= row < self.rows and 0 <= column < self.columns
-        return on_screen and "←" <= chr(self.characters[row, column]) <= "⇿"
+        """Whether a message is drawn here, which the cursor should not hide."""
+        return self._contains(column, row) and "←" <= chr(self.characters[row, column]) <= "⇿"
 
     def write_over(self, column: int, row: int, character: str, ink: int) -> None:
-        """Put a character there, cut out of the cell if that is filled."""
-        if 0 <= row < self.rows and 0 <= column < self.columns:
+        """Write one character. On a filled cell it is in reverse video, so the cell still shows."""
+        if self._contains(column, row):
             filled = chr(self.characters[row, column]) in "█▓▒▀"
             self.reverse[row, column] = filled
             self.write(column, row, character, int(self.ink[row, column]) if filled else ink)
 
     def lines(self) -> list[list[Segment]]:
-        """The rows, each in as few segments as its colours allow. Rich's cost is by the segment."""
-        keys = self.ink | self.paper << 25 | self.reverse.astype(np.int64) << 50
+        """Return the rows as rich's segments, each in as few as its colours allow."""
+        keys = self.ink | self.paper << _INK_BITS | self.reverse.astype(np.int64) << 2 * _INK_BITS
         # A blank can take any ink, so give it that of the last character that is not.
-        plain_blank = (self.characters == _BLANK) & (keys < 1 << 25)
+        plain_blank = (self.characters == _BLANK) & (keys <= _INK_MASK)
         source = np.maximum.accumulate(np.where(plain_blank, 0, np.arange(self.columns)), axis=1)
         keys = np.where(plain_blank, np.take_along_axis(self.ink, source, axis=1), keys)
-        starts = np.ones(keys.shape, bool)
+        starts = np.ones(keys.shape, bool)  # where a segment starts, as one does in each row
         starts[:, 1:] = keys[:, 1:] != keys[:, :-1]
         text = self.characters.astype("<u4").tobytes().decode("utf-32-le")
         edges = [*np.flatnonzero(starts).tolist(), len(text)]

@@ -1,4 +1,4 @@
-"""`cgp watch` on a real pseudo-terminal."""
+"""The viewer on a real pseudo-terminal."""
 
 import fcntl
 import os
@@ -11,9 +11,19 @@ import sys
 import termios
 import time
 
+# The terminal's private modes, each with how it should be left: "h" is on, and "l" is off.
+NORMAL_MODES = {
+    "1049": "l",  # the alternate screen
+    "1003": "l",  # mouse reports
+    "2004": "l",  # bracketed paste
+    "25": "h",  # the cursor
+}
+
 
 class Terminal:
-    def __init__(self, *arguments, columns=80, rows=24):
+    """Runs Python with `program` and then the arguments, and keeps all that it prints."""
+
+    def __init__(self, *arguments, columns=80, rows=24, program=("-m", "cgp", "watch")):
         self.master, self.slave = pty.openpty()
         self.output = b""
         self.process = None
@@ -23,7 +33,7 @@ class Terminal:
             key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")
         }
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "cgp", "watch", *arguments],
+            [sys.executable, *program, *arguments],
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
@@ -67,6 +77,6 @@ class Terminal:
             assert time.monotonic() < deadline
             self.read()
         assert termios.tcgetattr(self.slave) == self.modes
-        for mode, normal in (("1049", "l"), ("1003", "l"), ("2004", "l"), ("25", "h")):
+        for mode, normal in NORMAL_MODES.items():
             assert self.output.rsplit(f"\x1b[?{mode}".encode(), 1)[1][:1] == normal.encode()
         return self.process.returncode

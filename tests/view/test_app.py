@@ -7,7 +7,7 @@ from textual import events
 
 import cgp
 from cgp.view.app import dialogs
-from cgp.view.scenes.network import GraphScene
+from cgp.view.scenes.network import NetworkScene
 from tests.helpers.viewer import GLIDER, in_asyncio, watching
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -173,6 +173,26 @@ async def test_nothing_is_lost_without_a_question(tmp_path):
 
 
 @in_asyncio
+async def test_a_save_that_goes_wrong_loses_nothing(tmp_path):
+    notes = tmp_path / "notes.rle"
+    notes.write_text("Dear diary")
+    async with watching() as user:
+        await user.press("enter")
+        for name in ("~nobody-of-this-name/a.rle", "a" * 300 + ".rle"):
+            await user.answer("S", name)
+            assert "Cannot write" in user.app.status_line
+        # Ctrl-C at another question is not yet an answer to the one about quitting.
+        await user.pilot.press("S")
+        await user.until(lambda: user.app.screen.is_modal and user.app.focused)
+        user.app.focused.value = str(notes)
+        await user.pilot.press("enter")
+        await user.until(lambda: isinstance(user.app.screen, dialogs.Confirmation))
+        await user.pilot.press("ctrl+c", "n", "n")
+        await user.app.settle()
+        assert user.scene.unsaved and notes.read_text() == "Dear diary"
+
+
+@in_asyncio
 async def test_the_network_view():
     async with watching(cgp.load("blinker")) as user:
         assert "·" in user.picture and "2 of 8 neighbours alive" in await user.panel()
@@ -214,7 +234,7 @@ async def test_help_the_panel_and_tiny_screens():
 )
 @in_asyncio
 async def test_a_users_own_network(reference, seen):
-    async with watching(GraphScene.load(str(EXAMPLES / reference))) as user:
+    async with watching(NetworkScene.load(str(EXAMPLES / reference))) as user:
         assert seen in user.picture and "heard" in await user.panel()
         await user.press("n")
         after_one = await user.scene.host.snapshot()

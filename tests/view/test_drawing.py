@@ -12,7 +12,6 @@ from PIL import Image
 
 import cgp
 from cgp.view import Camera, Watcher, picture
-from cgp.view import history as timeline
 
 
 def drawn(screen):
@@ -76,12 +75,3 @@ def test_png_gif_and_svg(tmp_path):
 def test_impossible_pictures_are_refused(options, tmp_path):
     with pytest.raises(cgp.CGPError):
         cgp.render("glider", tmp_path / "a.gif", 10**9, **options)
-
-
-def test_the_timeline_is_bounded_and_still_reaches_the_start():
-    first = cgp.load("glider")
-    past = timeline.Timeline(first)
-    for generation in range(1, 1000):
-        past.passed(evolve(first, generation=generation), 0)
-    assert past.rewind(first, 990).generation == 990
-    assert past.rewind(first, 800).generation == 0

@@ -1,6 +1,10 @@
 """However the viewer ends, the terminal is left as it was."""
 
+import re
 import signal
+from pathlib import Path
+
+import pytest
 
 from tests.helpers.terminal import Terminal
 
@@ -13,6 +17,40 @@ class Broken(cgp.Engine):
 
     def snapshot(self):
         return self.start
+"""
+
+# A user's code of each kind. It leaves a file behind as it gets stuck, for a test to wait for.
+STUCK = """
+import pathlib, time
+import attrs
+import cgp
+from cgp import lab
+
+def get_stuck(*_):
+    pathlib.Path(__file__).with_name("stuck").touch()
+    while True:
+        {waiting}
+
+def network():
+    return cgp.open_network(cgp.CGP(get_stuck, initial=0), dict(a=["a"]), dict(a=1))
+
+class Engine(cgp.Engine):
+    def advance(self, generations):
+        get_stuck()
+
+    def snapshot(self):
+        return self.start
+
+@attrs.define
+class Cell(lab.Cell):
+    n: int = 0
+
+    def colour(self):
+        get_stuck()
+
+@attrs.frozen(kw_only=True)
+class Model(lab.Model):
+    cell_classes = (Cell,)
 """
 
 
@@ -48,3 +86,34 @@ def test_a_limit_is_shown_and_the_viewer_goes_on():
         terminal.wait_for("the limit is 40")
         terminal.type("q")
         assert terminal.finish() == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "waiting", "key"),
+    [
+        ("watch user.py:network", "pass", "q"),
+        ("watch glider --engine user.py:Engine", "time.sleep(3600)", "\x03"),
+        ("lab user.py:Model --runner tasks", "pass", "q"),
+    ],
+)
+def test_quitting_while_a_users_code_is_stuck(command, waiting, key, tmp_path):
+    (tmp_path / "user.py").write_text(STUCK.format(waiting=waiting))
+    arguments = [word.replace("user.py", f"{tmp_path}/user.py") for word in command.split()]
+    with Terminal(*arguments, program=("-m", "cgp")) as terminal:
+        while not (tmp_path / "stuck").exists():
+            assert terminal.process.poll() is None, terminal.output[-2000:]
+            terminal.read()
+        terminal.type(key)
+        assert terminal.finish() == 0
+
+
+def test_the_manuals_scene():
+    page = (Path(__file__).parents[2] / "notes/viewer.md").read_text()
+    example = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1]
+    with Terminal(program=("-c", example)) as terminal:
+        terminal.wait_for("0 cells from home")
+        for keys, shown in [("nnn", "3 cells from"), ("b", "2 cells from"), ("h", "Hello!")]:
+            terminal.type(keys)
+            terminal.wait_for(shown)
+        terminal.type("q")
+        assert terminal.finish() == 0 and b"@" in terminal.output

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from cgp.core.topology import Point
+from cgp.core.topology import Box, Point
 from cgp.dna.lattice import Position, nearest
 from cgp.dna.pictures.spheres import Picture, Projection, Stage
 from cgp.dna.viewpoint import ZOOMS
@@ -12,18 +12,20 @@ from cgp.dna.world import World
 from cgp.view.camera import HALF_BLOCKS, Camera
 from cgp.view.scene import Action
 
-_DEGREES = 10
+_DEGREES_A_TURN = 10
 _ZOOM_STEP = 1.25
 
 
-class Lens(Camera):
-    """The shell's cells are the picture's pixels, counted from its middle.
+class OrbitCamera(Camera):
+    """A camera that turns round a DNA world, and has the keys for that.
 
-    It follows the world, and fits it in, until `hold` is called.
+    The shell knows only flat worlds. So its "cells" are here the picture's pixels, counted from
+    the middle, two to a character. The angles and the zoom are kept in the world's own viewpoint,
+    where scripts can change them too. The camera follows the world until `hold` is called.
 
     Attributes:
         place: The cursor. It is on the viewpoint's layer.
-        picture: The last one taken.
+        picture: The last one rendered.
     """
 
     def __init__(self, world: World) -> None:
@@ -32,32 +34,39 @@ class Lens(Camera):
         self.place: Position = nearest(0, 0, world.view.layer)[0]
         self.picture: Picture | None = None
         self._projection = Projection(world.view, Stage.round(), 1, 1)
-        self._corner, self._held = (0, 0), False
+        self._seen = Box(0, 0, 0, 0)  # the shell's cells that the last picture covers
+        self._held = False
 
     def __str__(self) -> str:
         view = self.world.view
         zoom = f"{view.zoom:.3g}" if view.zoom else "fit"
         return "view {:g} {:g} · zoom ".format(*view.angles) + zoom
 
-    def take(self, columns: int, rows: int) -> Picture:
-        """Draw the world."""
+    def render(self, columns: int, rows: int) -> Picture:
+        """Draw the world for a screen of this size, and keep the cursor on the layer."""
         world, cells = self.world, self.world.rows()
         stage = self._projection.stage if self._held else Stage.round(cells, world.declared())
         self._projection = Projection(world.view, stage, columns, 2 * rows, (self.x, self.y))
-        self._corner = self.box(columns, rows)[:2]
-        self.place = nearest(*self.place[:2], world.view.layer)[0]
+        self._seen = self.box(columns, rows)
+        x, y, _ = self.place
+        self.place = nearest(x, y, world.view.layer)[0]
         self.picture = Picture(world, self._projection, cells)
         return self.picture
 
     def pixel_of_cursor(self) -> Point:
-        """Where the cursor is drawn."""
+        """Return the pixel of the last picture at which the cursor lies."""
         column, row, _ = np.floor(self._projection(self.place)).tolist()
-        return int(column) + self._corner[0], int(row) + self._corner[1]
+        return int(column) + self._seen.x, int(row) + self._seen.y
 
     def under(self, pixel: Point) -> tuple[Position | None, Position | None]:
-        """The solid cell that is seen at a character, and the place of the layer there."""
-        column, row = pixel[0] - self._corner[0], pixel[1] - self._corner[1]
+        """Return the solid cell that is seen at a character, and the place of the layer there.
+
+        The first is None if no cell is seen, and the second if the layer is edge on.
+        """
+        x, y = pixel
+        column, row = x - self._seen.x, y - self._seen.y
         seen = self.picture.solid_at(column, row) if self.picture else None
+        # The middle of a character is half a pixel across, and a whole one down.
         return seen, self._projection.on_layer(column + 0.5, row + 1, self.world.view.layer)
 
     def hold(self) -> None:
@@ -75,8 +84,9 @@ class Lens(Camera):
         self.x, self.y = (round(each * view.zoom / before) for each in (self.x, self.y))
 
     def actions(self) -> list[Action]:
-        """The keys that change only what is seen."""
+        """Return the actions that change only what is seen."""
         turns = {"left j": (0, -1), "down k": (1, 0), "up l": (-1, 0), "right ;": (0, 1)}
+        # On the lattice, places are 2 apart along a row, and the rows of a layer are 3 apart.
         moves = {"a": (-2, 0), "s": (0, -3), "w": (0, 3), "d": (2, 0)}
         layers = "Move the cursor and the cut a layer down, up"
         return [
@@ -84,14 +94,17 @@ class Lens(Camera):
             Action("f F", "Fit everything in, and follow it", self._fit, "fit"),
             Action("x", "Cut view: one layer solid, the others faint", self._cut, "cut"),
             Action("v", "Colour by type, or by ruleset", self._recolour),
-            *(Action(k, "Move the cursor", partial(self._move, *way)) for k, way in moves.items()),
+            *(
+                Action(key, "Move the cursor", partial(self._move, *way))
+                for key, way in moves.items()
+            ),
             Action("< ,", layers, partial(self._climb, -1)),
             Action("> .", layers, partial(self._climb, 1)),
         ]
 
     def _turn(self, round_x: int, round_y: int) -> None:
         tilt, turn = self.world.view.angles
-        angles = (tilt + _DEGREES * round_x, turn + _DEGREES * round_y)
+        angles = (tilt + _DEGREES_A_TURN * round_x, turn + _DEGREES_A_TURN * round_y)
         tilt, turn = ((each + 180) % 360 - 180 for each in angles)
         self.world.view.angles = tilt, turn
 
@@ -107,10 +120,13 @@ class Lens(Camera):
 
     def _move(self, dx: int, dy: int) -> None:
         x, y, z = self.place
-        self.place = x + (dx or 1 - 2 * (x & 1)), y + dy, z  # rows are staggered, so it zigzags
+        if dy:  # rows are staggered, so the cursor zigzags
+            dx = -1 if x % 2 else 1
+        self.place = x + dx, y + dy, z
 
     def _climb(self, layers: int) -> None:
         x, y, _ = self.place
         self.world.view.layer += layers
         z = self.world.view.layer
+        # Layers are staggered too. This is the one of the nearest places that leads back again.
         self.place = x ^ 1, y - y % 3 + z % 2, z

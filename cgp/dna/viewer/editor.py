@@ -7,17 +7,17 @@ from cgp.dna.rules import OTHER, SPACE
 from cgp.support.errors import CGPError
 from cgp.view.scene import Shell
 
-_HOW = "as in: X > 1, X < 4 => Y"
+_EXAMPLE = "as in: X > 1, X < 4 => Y"
 
 
-class Editor:
-    """`changed` is called after each edit."""
+class RulesetEditor:
+    """Leads the user through menus that change a rulebook, and calls `changed` after each edit."""
 
     def __init__(self, book: Rulebook, shell: Shell, changed: Callable[[], None]) -> None:
         self._book, self._shell, self._changed = book, shell, changed
 
     async def run(self) -> None:
-        """Until the user presses Escape at the top menu."""
+        """Show the menus until the user presses Escape at the top one."""
         while True:
             names = list(self._book.rulesets)
             options = [*names, "New ruleset...", "New type, or a new colour..."]
@@ -25,18 +25,18 @@ class Editor:
             if chosen is None:
                 return
             if chosen < len(names):
-                await self._ruleset(names[chosen])
+                await self._ruleset_menu(names[chosen])
             elif chosen == len(names):
-                await self._edit("The new ruleset's name", self._book.add_ruleset)
+                await self._ask_and_apply("The new ruleset's name", self._book.add_ruleset)
             else:
-                await self._type()
+                await self._new_type()
 
-    async def _type(self) -> None:
+    async def _new_type(self) -> None:
         if name := await self._shell.ask("The type's name"):
             question = f"The colour of {name}, such as orange or #ff8000"
-            await self._edit(question, lambda colour: self._book.add_type(name, colour))
+            await self._ask_and_apply(question, lambda colour: self._book.add_type(name, colour))
 
-    async def _ruleset(self, name: str) -> None:
+    async def _ruleset_menu(self, name: str) -> None:
         chosen: int | None = 0
         while chosen is not None:
             listed = [
@@ -50,17 +50,19 @@ class Editor:
             if chosen == len(listed):
                 await self._new_rule(name)
             elif chosen is not None:
-                await self._rule(name, *listed[chosen][:2])
+                subject, index, _ = listed[chosen]
+                await self._rule_menu(name, subject, index)
 
     async def _new_rule(self, name: str) -> None:
         subjects = list(dict.fromkeys([SPACE, *self._book.types, OTHER]))
         if (chosen := await self._shell.choose("A rule for which type?", subjects)) is not None:
             subject = subjects[chosen]
-            await self._edit(
-                f"A rule for {subject}, {_HOW}", lambda rule: self._book.add(name, subject, rule)
+            await self._ask_and_apply(
+                f"A rule for {subject}, {_EXAMPLE}",
+                lambda rule: self._book.add(name, subject, rule),
             )
 
-    async def _rule(self, name: str, subject: str, index: int) -> None:
+    async def _rule_menu(self, name: str, subject: str, index: int) -> None:
         book = self._book
         ways: dict[str, Callable[[str], None]] = {
             "Insert a rule before it": lambda rule: book.insert(name, subject, index, rule),
@@ -74,10 +76,14 @@ class Editor:
             self._changed()
         elif chosen is not None:
             way, change = list(ways.items())[chosen]
-            await self._edit(f"{way}, {_HOW}", change, present if way == "Replace it" else "")
+            await self._ask_and_apply(
+                f"{way}, {_EXAMPLE}", change, present if way == "Replace it" else ""
+            )
 
-    async def _edit(self, question: str, change: Callable[[str], None], answer: str = "") -> None:
-        """After a mistake, ask again with what was typed."""
+    async def _ask_and_apply(
+        self, question: str, change: Callable[[str], None], answer: str = ""
+    ) -> None:
+        """Make a change with the user's answer. After a mistake, ask again with what was typed."""
         problem = ""
         while answer := await self._shell.ask(problem + question, answer) or "":
             try:

@@ -1,14 +1,17 @@
-"""A DNA world in the viewer."""
+"""A DNA world in the viewer, with a console for its Tcl interpreter.
+
+Steps, edits, scripts and drawing all use the world on a thread, one at a time. A script can run for
+as long as it likes, so while one does, the viewer shows the last frame rather than wait for it.
+"""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, redirect_stderr
 from functools import partial
 from io import StringIO
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rich.color import Color
-from rich.console import RenderableType
 from rich.style import Style
 from rich.text import Text
 
@@ -21,40 +24,57 @@ from cgp.dna.rulebook import Cell
 from cgp.dna.rules import SPACE
 from cgp.dna.scripting.interpreter import SCRIPTS, Interpreter
 from cgp.dna.scripting.saving import save
-from cgp.dna.viewer.camera import Lens
-from cgp.dna.viewer.editor import Editor
+from cgp.dna.viewer.camera import OrbitCamera
+from cgp.dna.viewer.editor import RulesetEditor
 from cgp.dna.world import World
 from cgp.support.errors import CGPError
 from cgp.support.outputs import DNA_WORLD, MODEL_3D, PICTURE
 from cgp.support.text import printable
-from cgp.view.app.controls import ask_for_new_file
-from cgp.view.drawing import palette as inks
+from cgp.view.drawing import palette
 from cgp.view.drawing.frames import shows_colour
-from cgp.view.scene import Action, Scene
+from cgp.view.history import History, Moment
+from cgp.view.new_file import ask_for_new_file
+from cgp.view.scene import Action, Scene, Section
 from cgp.view.screen import Screen
 
 T = TypeVar("T")
 
-_TRANSCRIPT_LINES = 8
+_TRANSCRIPT_LINES, _LONGEST_TRANSCRIPT_LINE = 8, 300
+_MOST_FILES_OFFERED = 40
+_MOST_TALLIES, _NAME_WIDTH = 12, 17
+
+
+class _Tally(NamedTuple):
+    """How many cells a type or a ruleset has. The colour starts with red, green and blue, to 1."""
+
+    name: str
+    cells: int
+    colour: tuple[float, ...]
 
 
 class DnaScene(Scene):
-    """Shows an interpreter's world. Going back reruns from the last edit."""
+    """Shows an interpreter's world, and lets the user edit its cells and its rules.
+
+    Going back reruns from the last edit, and can go no farther than that.
+
+    Attributes:
+        transcript: The last lines of the console.
+    """
 
     mouse = "Click to place or erase; right-drag to pan; wheel to zoom"
 
     def __init__(self, interpreter: Interpreter, title: str = "") -> None:
         super().__init__()
         self.interpreter, self.world, self.title = interpreter, interpreter.world, title
-        self.camera = self._lens = Lens(self.world)
+        self.camera = self._orbit = OrbitCamera(self.world)
         self.transcript = ["This is Tcl. 'help' lists the commands, and Escape stops a script."]
         self._scripting = False
-        self._start: World | None = None  # the world before the first step since the last edit
-        self._pen: Cell | None = None
-        self._erasing = False
+        self._history: History[World] | None = None  # None until it is needed after an edit
+        self._pen: Cell | None = None  # what the user has picked to place
+        self._erasing = False  # what the stroke in progress does
         self._screen = Screen(0, 0)
         self._phrases: list[str] = []
-        self._sections: list[tuple[str, RenderableType]] = []
+        self._sections: list[Section] = []
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -71,29 +91,33 @@ class DnaScene(Scene):
 
     async def advance(self, generations: int) -> int:
         self.rate = self.world.view.rate or 1
-        if self._start is None:
-            self._start = await self._on_a_thread(self.world.copy)
-        if self.interpreter.commands.tags.get("step"):
-            await self._script(partial(self.interpreter.evaluate, "step"))
+        await self._history_since_edit()
+        if self.interpreter.commands.tags.get("step"):  # a script has asked to run at each step
+            await self._run_script(partial(self.interpreter.evaluate, "step"))
             return 1
         return await self._on_a_thread(partial(self.world.advance, generations))
 
     async def rewind(self, generation: int) -> None:
-        earliest = (self._start or self.world).generation
-        if not self._start or generation < earliest:
-            raise CGPError(f"The earliest generation that is kept is {earliest:,}.")
-        self._start.view = self.world.view
-        await self._on_a_thread(partial(self.world.restore, self._start))
+        start = (await self._history_since_edit()).rewind(generation).state
+        start.view = self.world.view  # going back does not move the camera
+        await self._on_a_thread(partial(self.world.restore, start))
+
+    async def _history_since_edit(self) -> History[World]:
+        """A copy of the world is costly, so it is not made for each edit, but before a step."""
+        if self._history is None:
+            start = await self._on_a_thread(self.world.copy)
+            self._history = History(Moment(start.generation, start))
+        return self._history
 
     def _edited(self, unsaved: bool = True) -> None:
-        self._start, self.unsaved = None, unsaved
+        self._history, self.unsaved = None, unsaved
         self.shell.redraw()
 
     # Commands.
 
     def actions(self) -> list[Action]:
         return [
-            *self._lens.actions(),
+            *self._orbit.actions(),
             Action("enter", "Place a cell at the cursor, or erase it", self._press_cursor),
             Action("p", "Pick the type and the ruleset to place", self._pick),
             Action(":", "The console", self._console, "console"),
@@ -106,24 +130,27 @@ class DnaScene(Scene):
         ]
 
     async def press(self, cell: Pixel, continuing: bool) -> None:
-        seen, on_layer = self._lens.under(cell)
+        seen, on_layer = self._orbit.under(cell)
         if not continuing:
             self._erasing = seen is not None
-        if self._erasing and seen and not (continuing and seen[2] != self.world.view.layer):
-            await self._place(seen, Cell(SPACE))
-        elif not self._erasing and on_layer:
+        if not self._erasing:
+            if on_layer is None:
+                raise CGPError("The layer is edge on. Turn the view, or use the cursor's keys.")
             await self._place(on_layer, self._pen_in_use())
-        elif not self._erasing:
-            raise CGPError("The layer is edge on. Turn the view, or use the cursor's keys.")
+        elif seen:
+            _, _, z = seen
+            if not continuing or z == self.world.view.layer:  # a stroke does not dig deeper
+                await self._place(seen, Cell(SPACE))
 
     async def _press_cursor(self) -> None:
-        place = self._lens.place
+        place = self._orbit.place
         filled = await self._on_a_thread(partial(self.world.cell, place))
         await self._place(place, Cell(SPACE) if filled else self._pen_in_use())
 
     async def _place(self, place: Position, cell: Cell) -> None:
-        self._lens.hold()
-        self._lens.place, self.world.view.layer = place, place[2]
+        self._orbit.hold()
+        self._orbit.place = place
+        _, _, self.world.view.layer = place
         await self._on_a_thread(partial(self.world.put, [place], *cell))
         self._edited()
 
@@ -144,22 +171,24 @@ class DnaScene(Scene):
         self._pen = self._pen if chosen is None else pens[chosen]
 
     async def _edit_rules(self) -> None:
-        await Editor(self.world.book, self.shell, self._edited).run()
+        await RulesetEditor(self.world.book, self.shell, self._edited).run()
 
     async def _console(self) -> None:
         commands = self.interpreter.commands
         while line := await self.shell.ask("%", above="\n".join(self.transcript)):
-            self._note(f"% {line}")
+            self._add_to_transcript(f"% {line}")
             try:
-                self._note(await self._script(partial(self.interpreter.evaluate, line)))
+                self._add_to_transcript(
+                    await self._run_script(partial(self.interpreter.evaluate, line))
+                )
             except CGPError as error:
-                self._note(str(error))
+                self._add_to_transcript(str(error))
             if self.interpreter.has_quit or commands.running:
                 break
-        self._obey()
+        self._obey_script()
 
-    async def _script(self, job: Callable[[], T]) -> T:
-        """What it prints goes to the console."""
+    async def _run_script(self, job: Callable[[], T]) -> T:
+        """Run a job that uses the interpreter. What it prints goes to the console."""
         edits, rate = self.world.edits, self.world.view.rate
         self.interpreter.output = printed = StringIO()
         self._scripting = True
@@ -169,15 +198,15 @@ class DnaScene(Scene):
                 return await self._on_a_thread(job)
         finally:
             self._scripting = False
-            self._note(printed.getvalue())
+            self._add_to_transcript(printed.getvalue())
             if self.world.edits != edits:
                 self._edited()
             if rate and not self.world.view.rate:
                 self.shell.pause()
             self.shell.redraw()
 
-    def _obey(self) -> None:
-        """`simulate` and `quit` are for the shell to carry out."""
+    def _obey_script(self) -> None:
+        """Carry out a script's `simulate` or `quit`, which only the shell can do."""
         commands = self.interpreter.commands
         if self.interpreter.has_quit:
             self.shell.leave()
@@ -185,12 +214,21 @@ class DnaScene(Scene):
             self.shell.play()
         commands.running = False
 
-    def _note(self, text: str) -> None:
-        lines = [line[:300] + "..." * (len(line) > 300) for line in text.splitlines()[-100:]]
+    def _add_to_transcript(self, text: str) -> None:
+        lines = [
+            line
+            if len(line) <= _LONGEST_TRANSCRIPT_LINE
+            else line[:_LONGEST_TRANSCRIPT_LINE] + "..."
+            for line in text.splitlines()[-_TRANSCRIPT_LINES:]
+        ]
         self.transcript = [*self.transcript, *lines][-_TRANSCRIPT_LINES:]
 
     async def _load(self) -> None:
-        choices = [*SCRIPTS, *sorted(path.name for path in Path().glob("*.tcl"))[:40]]
+        """Run a script on an empty world. If it fails, the old world comes back."""
+        choices = [
+            *SCRIPTS,
+            *sorted(path.name for path in Path().glob("*.tcl"))[:_MOST_FILES_OFFERED],
+        ]
         name = await self.shell.ask("Load a script", choices=choices)
         if name and await self.may_discard():
             before = await self._on_a_thread(self.world.copy)
@@ -198,24 +236,25 @@ class DnaScene(Scene):
             tags, commands.tags = commands.tags, {}
             self.world.restore(World())
             try:
-                await self._script(partial(self.interpreter.source, name))
+                await self._run_script(partial(self.interpreter.source, name))
             except CGPError:
                 self.world.restore(before)
                 commands.tags = tags
                 raise
             self.title = Path(name).stem
-            self._lens.release()
+            self._orbit.release()
             self._edited(unsaved=False)
             self.shell.pause()
-            self._obey()
+            self._obey_script()
 
     async def _reset(self) -> None:
         options = ["Remove the cells", "Remove the cells, the types and the rulesets"]
         chosen = await self.shell.choose("Reset", options)
         if chosen is not None and await self.may_discard():
-            await self._on_a_thread(partial(self.world.clear, rules_too=bool(chosen)))
+            rules_too = chosen == 1
+            await self._on_a_thread(partial(self.world.clear, rules_too=rules_too))
             self.shell.pause()
-            self._edited(unsaved=self.unsaved and not chosen)
+            self._edited(unsaved=self.unsaved and not rules_too)
 
     async def _save(self) -> None:
         if path := await ask_for_new_file(self.shell, "Save as", "world.tcl", DNA_WORLD):
@@ -233,7 +272,7 @@ class DnaScene(Scene):
     # What is shown. While a script has the world, it is the last frame.
 
     async def first_view(self) -> None:
-        self._obey()
+        self._obey_script()
 
     async def extent(self) -> None:
         return None
@@ -244,26 +283,36 @@ class DnaScene(Scene):
         return self._screen
 
     def _draw(self, columns: int, rows: int) -> None:
-        screen = Screen.of_pixels(self._lens.take(columns, rows).bytes(), shows_colour())
-        self.cursor, seen = self._lens.pixel_of_cursor(), self.camera.box(columns, rows)
+        screen = Screen.of_pixels(self._orbit.render(columns, rows).bytes(), shows_colour())
+        self.cursor, seen = self._orbit.pixel_of_cursor(), self.camera.box(columns, rows)
         column, row, _, _ = self.camera.characters_of(Box(*self.cursor, 1, 1), seen)
-        screen.write(column, row, "+", inks.TEXT)
+        screen.write(column, row, "+", palette.TEXT)
         self._screen = screen
         self._describe()
 
     def _describe(self) -> None:
-        world, place = self.world, self._lens.place
-        self._phrases = [f"{world.population:,} cells", *["settled"] * world.settled]
-        self._phrases += [f"cut at z = {place[2]}"] * world.view.cut + ["edited"] * self.unsaved
-        scores = [
-            (name, n, ruleset_colour(i)) for i, (name, n) in enumerate(world.scores().items())
+        """Make the status and the panel now, while this thread has the world to itself."""
+        world, place = self.world, self._orbit.place
+        x, y, z = place
+        phrases = [
+            f"{world.population:,} cells",
+            "settled" if world.settled else "",
+            f"cut at z = {z}" if world.view.cut else "",
+            "edited" if self.unsaved else "",
         ]
-        counts = [(name, n, world.book.types[name]) for name, n in world.types().items()]
+        self._phrases = [phrase for phrase in phrases if phrase]
+        scores = [
+            _Tally(name, cells, ruleset_colour(i))
+            for i, (name, cells) in enumerate(world.scores().items())
+        ]
+        counts = [
+            _Tally(name, cells, world.book.types[name]) for name, cells in world.types().items()
+        ]
         here = " of ".join(world.cell(place) or [SPACE])
         self._sections = [
-            ("scores", _table(sorted(scores, key=lambda each: -each[1]))),
+            ("scores", _table(sorted(scores, key=lambda each: -each.cells))),
             ("types", _table(counts)),
-            ("cursor", Text(printable("{{{} {} {}}} ".format(*place) + here))),
+            ("cursor", Text(printable(f"{{{x} {y} {z}}} {here}"))),
         ]
         if scores and counts:
             self._sections.append(("placing", Text(" of ".join(self._pen_in_use()))))
@@ -271,15 +320,15 @@ class DnaScene(Scene):
     async def status(self) -> list[str]:
         return ["running a script; Escape stops it"] if self._scripting else self._phrases
 
-    async def panel(self) -> list[tuple[str, RenderableType]]:
+    async def panel(self) -> list[Section]:
         return self._sections
 
 
-def _table(rows: list[tuple[str, int, tuple[float, ...]]]) -> Text:
+def _table(tallies: list[_Tally]) -> Text:
     return Text("\n").join(
         Text.assemble(
             ("● ", Style(color=Color.from_rgb(*(255 * part for part in colour[:3])))),
-            f"{name[:17]:17} {count:>9,}",
+            f"{name[:_NAME_WIDTH]:{_NAME_WIDTH}} {cells:>9,}",
         )
-        for name, count, colour in rows[:12]
+        for name, cells, colour in tallies[:_MOST_TALLIES]
     )

@@ -15,8 +15,21 @@ from cgp.view.screen import Screen
 _LEFT_BUTTON = 1
 
 
+def _line(start: Point, end: Point) -> list[Point]:
+    """The cells of a straight line, without its start."""
+    (x, y), (end_x, end_y) = start, end
+    dx, dy = end_x - x, end_y - y
+    steps = max(abs(dx), abs(dy))
+    return [(x + round(dx * i / steps), y + round(dy * i / steps)) for i in range(1, steps + 1)]
+
+
 class Board(Widget):
-    """The left button draws. The others pan, as the left does when cells are too small to hit."""
+    """The left button draws. The others pan, as the left does when cells are too small to hit.
+
+    Args:
+        press: Called with each cell of a stroke, and whether it comes after the first.
+        changed: Called when the picture needs to be drawn again.
+    """
 
     ALLOW_SELECT = False
 
@@ -27,8 +40,8 @@ class Board(Widget):
         self.picture = Screen(0, 0)
         self._scene, self._press, self._changed = scene, press, changed
         self._strips: list[Strip] = []
-        self._grabbed: Point | None = None
-        self._drawn_to: Point | None = None
+        self._grabbed: Point | None = None  # the cell that a pan keeps under the mouse
+        self._drawn_to: Point | None = None  # the last cell of the stroke in progress
 
     def show(self, picture: Screen) -> None:
         """Replace the picture."""
@@ -51,11 +64,8 @@ class Board(Widget):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.capture_mouse()
         cell = self._cell_at(event)
-        if (
-            event.button == _LEFT_BUTTON
-            and not event.ctrl
-            and self._scene.camera.scale <= HALF_BLOCKS
-        ):
+        can_hit_cells = self._scene.camera.scale <= HALF_BLOCKS
+        if event.button == _LEFT_BUTTON and not event.ctrl and can_hit_cells:
             self._drawn_to = cell
             self._press(cell, False)
         else:
@@ -64,18 +74,16 @@ class Board(Widget):
     def on_mouse_move(self, event: events.MouseMove) -> None:
         x, y = cell = self._cell_at(event)
         if self._grabbed:
-            self._scene.camera.x += self._grabbed[0] - x
-            self._scene.camera.y += self._grabbed[1] - y
+            grabbed_x, grabbed_y = self._grabbed
+            self._scene.camera.x += grabbed_x - x
+            self._scene.camera.y += grabbed_y - y
             self._scene.following = False
         else:
             self._scene.cursor = cell
         if self._drawn_to:  # the terminal reports only some of the places that the mouse passes
-            (x0, y0), self._drawn_to = self._drawn_to, cell
-            steps = max(abs(x - x0), abs(y - y0))
-            for step in range(1, steps + 1):
-                self._press(
-                    (x0 + round((x - x0) * step / steps), y0 + round((y - y0) * step / steps)), True
-                )
+            for passed in _line(self._drawn_to, cell):
+                self._press(passed, True)
+            self._drawn_to = cell
         self._changed()
 
     def on_mouse_up(self) -> None:

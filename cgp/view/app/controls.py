@@ -3,51 +3,39 @@
 from collections.abc import Callable
 from functools import partial
 from math import ceil
-from pathlib import Path
 
 from cgp.core.topology import Point
 from cgp.support.errors import CGPError
-from cgp.support.outputs import PICTURE, Kind, Output, check_outputs, objection_to_replacing
+from cgp.support.outputs import PICTURE
 from cgp.support.units import parse_count
 from cgp.view.app.pacer import Pacer
-from cgp.view.scene import Action, Scene, Shell
+from cgp.view.new_file import ask_for_new_file
+from cgp.view.scene import Action, Scene
 
-_WAYS = ((-1, 0), (0, 1), (0, -1), (1, 0))
-
-
-async def ask_for_new_file(shell: Shell, question: str, default: str, *kinds: Kind) -> Path | None:
-    """Ask for a path to write one of these kinds of content to; the extension chooses which.
-
-    If a file is there, the user is told whether it holds something else, and must agree to
-    replace it. Returns None if they do not.
-
-    Raises:
-        CGPError: The path cannot be written, or its extension promises something else.
-    """
-    answer = await shell.ask(question, default)
-    if not answer:
-        return None
-    path = Path(answer).expanduser()
-    kind = next((each for each in kinds if path.suffix.lower() in each.extensions), kinds[0])
-    check_outputs(Output(path, kind), force=True)
-    warning = objection_to_replacing(path, kind)
-    if not path.exists() or await shell.confirm(f"{warning or ''} Replace {path}?".lstrip()):
-        return path
-    return None
+_DIRECTIONS = ((-1, 0), (0, 1), (0, -1), (1, 0))  # left, down, up, right
+_PANS_A_SCREEN = 10
+_EXPORT_PIXELS = 1200
 
 
 class Controls:
-    """Time, the camera and the cursor."""
+    """The actions that move through time, move the camera and the cursor, and export.
+
+    Args:
+        press: Passes a cell on to `Scene.press`, with whether it continues a stroke.
+
+    Attributes:
+        pen_down: Whether the cursor draws as it moves.
+    """
 
     def __init__(self, scene: Scene, pacer: Pacer, press: Callable[[Point, bool], None]) -> None:
         self.pen_down = False
         self._scene, self._pacer, self._press = scene, pacer, press
 
     def actions(self) -> list[Action]:
-        """In the order of the help page."""
+        """Return the actions, in the order of the help page."""
         scene, pacer = self._scene, self._pacer
-        pans = zip(("left j", "down k", "up l", "right ;"), _WAYS, strict=True)
-        moves = zip("aswd", _WAYS, strict=True)
+        pans = zip(("left j", "down k", "up l", "right ;"), _DIRECTIONS, strict=True)
+        moves = zip("aswd", _DIRECTIONS, strict=True)
         return [
             Action("g space", "Go, or pause", pacer.toggle, "go"),
             Action("n", "Next generation", pacer.one_more, "next"),
@@ -55,25 +43,27 @@ class Controls:
             Action("t", "Go to a generation", self._go_to),
             Action("]", "Faster, slower", partial(pacer.faster, 1), "faster"),
             Action("[", "Faster, slower", partial(pacer.faster, -1)),
-            Action("}", "Double the step at every frame", pacer.double),
+            Action("}", "Double the step at every frame", pacer.toggle_doubling),
             Action("+ =", "Zoom in, out", partial(scene.camera.zoom_by, 1), "zoom"),
             Action("- _", "Zoom in, out", partial(scene.camera.zoom_by, -1)),
             *(Action(keys, "Move the view", partial(self._pan, *way)) for keys, way in pans),
             Action("f", "Fit everything in", self._fit, "fit"),
-            Action("F", "Follow it as it moves", self._follow),
-            *(Action(keys, "Move the cursor", partial(self._move, *way)) for keys, way in moves),
+            Action("F", "Follow it as it moves", self._toggle_following),
+            *(
+                Action(keys, "Move the cursor", partial(self._move_cursor, *way))
+                for keys, way in moves
+            ),
             Action(
                 "enter",
                 "Toggle the cell, or place the stamp",
                 lambda: self._press(scene.cursor, False),
             ),
-            Action("p", "Put the pen down, or lift it: the cursor draws", self._pen),
+            Action("p", "Put the pen down, or lift it: the cursor draws", self._toggle_pen),
             Action("E", "Export the picture as PNG, GIF or SVG", self._export),
         ]
 
     async def _back(self) -> None:
-        heading = None if self._pacer.playing else self._pacer.target
-        await self._head_for((self._scene.generation if heading is None else heading) - 1)
+        await self._head_for(self._pacer.destination - 1)
 
     async def _go_to(self) -> None:
         if answer := await self._scene.shell.ask("Go to generation (such as 1103, 1e6 or 2^40)"):
@@ -88,13 +78,14 @@ class Controls:
     def _pan(self, dx: int, dy: int) -> None:
         camera, (columns, rows) = self._scene.camera, self._scene.shell.board_size
         (x, y), (left, top) = self._scene.cursor, (camera.x, camera.y)
-        camera.pan(dx * max(columns // 10, 1), dy * max(rows // 10, 1))
+        camera.pan(dx * max(columns // _PANS_A_SCREEN, 1), dy * max(rows // _PANS_A_SCREEN, 1))
         self._scene.cursor = x + camera.x - left, y + camera.y - top
         self._scene.following = False
 
-    def _move(self, dx: int, dy: int) -> None:
+    def _move_cursor(self, dx: int, dy: int) -> None:
         scene = self._scene
-        stride = ceil(scene.camera.per_character[0])
+        cells_across, _ = scene.camera.per_character
+        stride = ceil(cells_across)  # at least a character, so that it is seen to move
         x, y = scene.cursor = scene.cursor[0] + dx * stride, scene.cursor[1] + dy * stride
         seen = scene.camera.box(*scene.shell.board_size)
         if not (0 <= x - seen.x < seen.width and 0 <= y - seen.y < seen.height):
@@ -102,7 +93,7 @@ class Controls:
         if self.pen_down:
             self._press(scene.cursor, True)
 
-    def _pen(self) -> None:
+    def _toggle_pen(self) -> None:
         self.pen_down = not self.pen_down
         if self.pen_down:
             self._press(self._scene.cursor, False)
@@ -112,17 +103,17 @@ class Controls:
         scene.camera.fit(await scene.extent(), *scene.shell.board_size)
         scene.cursor = scene.camera.x, scene.camera.y
 
-    def _follow(self) -> None:
+    def _toggle_following(self) -> None:
         self._scene.following = not self._scene.following
 
     async def _export(self) -> None:
-        from cgp.view.drawing.export import save_sights
+        from cgp.view.drawing.files import save_pictures  # which loads Pillow
 
-        scene, sight = self._scene, self._scene.sight
-        if sight is None:
+        scene, image = self._scene, self._scene.sight
+        if image is None:
             raise CGPError("This view has no cells to export.")
         if path := await ask_for_new_file(
             scene.shell, "Export the picture as", "picture.png", PICTURE
         ):
-            save_sights([sight], path, 1200, scene.title)
+            save_pictures([image], path, _EXPORT_PIXELS, scene.title)
             scene.shell.say(f"Exported {path}")

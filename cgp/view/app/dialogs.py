@@ -12,6 +12,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, OptionList, Static
 
 from cgp.support.text import printable
+from cgp.view.drawing import palette
 from cgp.view.scene import Action
 
 STYLE = """
@@ -26,7 +27,11 @@ Help .dialog { width: 78; scrollbar-size-vertical: 1; }
 
 
 class Question(ModalScreen[str | None]):
-    """A line of text. Escape gives none."""
+    """Asks for a line of text. Escape or an empty line gives None.
+
+    The start of just one of the `choices` stands for all of it. With text `above`, the dialog is a
+    console at the foot of the screen.
+    """
 
     def __init__(self, question: str, default: str, choices: Sequence[str], above: str) -> None:
         super().__init__(classes="console" if above else None)
@@ -54,12 +59,12 @@ class Question(ModalScreen[str | None]):
         self.dismiss(completions[0] if len(completions) == 1 else text or None)
 
     def key_escape(self, event: events.Key) -> None:
-        event.stop()
+        event.stop()  # or the viewer would take it for one of the scene's keys
         self.dismiss(None)
 
 
 class Menu(ModalScreen[int | None]):
-    """One of a list. Escape gives none."""
+    """Asks for one of a list, and gives its index. Escape gives None."""
 
     def __init__(self, title: str, options: Sequence[str], first: int) -> None:
         super().__init__()
@@ -74,12 +79,12 @@ class Menu(ModalScreen[int | None]):
         self.dismiss(event.option_index)
 
     def key_escape(self, event: events.Key) -> None:
-        event.stop()
+        event.stop()  # or the viewer would take it for one of the scene's keys
         self.dismiss(None)
 
 
 class Confirmation(ModalScreen[bool]):
-    """Yes or no."""
+    """Asks for y or n, and gives True for y. Escape counts as n."""
 
     def __init__(self, question: str) -> None:
         super().__init__()
@@ -97,7 +102,7 @@ class Confirmation(ModalScreen[bool]):
 
 
 class Help(ModalScreen[None]):
-    """Every key. The arrows scroll, and any other key closes it."""
+    """Lists every key. The arrows scroll, and any other key closes it."""
 
     def __init__(self, actions: Sequence[Action], mouse: str) -> None:
         super().__init__()
@@ -105,12 +110,12 @@ class Help(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
-        table.add_column(style="bold #3d9bf0")
-        keys: dict[str, list[str]] = {}
+        table.add_column(style=f"bold {palette.BLUE}")
+        keys_by_help: dict[str, list[str]] = {}
         for action in self._actions:
-            keys.setdefault(action.help, []).extend(action.keys.split())
-        for text, its_keys in keys.items():
-            brief = " ".join(sorted(its_keys, key=len)).replace("up left down right", "arrows")
+            keys_by_help.setdefault(action.help, []).extend(action.keys.split())
+        for text, keys in keys_by_help.items():
+            brief = " ".join(sorted(keys, key=len)).replace("up left down right", "arrows")
             table.add_row(Text(brief), Text(text))
         table.add_row("mouse", self._mouse)
         with VerticalScroll(classes="dialog") as page:

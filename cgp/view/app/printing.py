@@ -11,11 +11,14 @@ from cgp.support.progress import short
 from cgp.support.text import printable
 from cgp.view.scene import Scene
 
+_ROWS = 18
+_SECTIONS_PRINTED = 2  # the rest of a panel is about the cursor
+
 
 class _Unattended:
-    """A shell with no one at it."""
+    """A `Shell` with no one at it: messages go to standard error, and questions are declined."""
 
-    board_size = (get_terminal_size().columns, 18)
+    board_size = (get_terminal_size().columns, _ROWS)
 
     def say(self, message: str) -> None:
         print(printable(message), file=sys.stderr)
@@ -46,23 +49,31 @@ class _Unattended:
 
 
 async def print_frames(scene: Scene, frames: int) -> None:
-    """Print so many generations, each with its status line, and then the last one's panel."""
+    """Print so many generations, each with its status line, and then the last one's panel.
+
+    Raises:
+        CGPError: The scene has failed to start, to step or to draw.
+    """
     console, scene.shell = Console(), _Unattended()
     async with scene.running():
         await scene.first_view()
         for frame in range(frames):
             while frame and not await _advance(scene):
-                pass
+                pass  # a slice may end before its generation does
             console.print(await scene.draw(*scene.shell.board_size))
             console.print(
                 Text(" · ".join([f"generation {short(scene.generation)}", *await scene.status()]))
             )
-        for _, section in (await scene.panel())[:2]:
+        for _, section in (await scene.panel())[:_SECTIONS_PRINTED]:
             console.print(section)
 
 
 async def _advance(scene: Scene) -> int:
-    """One generation. Ctrl-C cancels this, and should not have to wait for that to end."""
+    """Run a slice of one generation.
+
+    Ctrl-C cancels this. A cancelled step waits for the user's code, which may never return, so the
+    step is a task of its own, and this one is left free to interrupt it.
+    """
     step = asyncio.ensure_future(scene.advance(1))
     try:
         return await asyncio.shield(step)

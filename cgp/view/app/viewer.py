@@ -1,59 +1,59 @@
-"""The interactive shell: Textual hosts a scene's frames, and brings it the keys and the mouse.
+"""The interactive shell: Textual shows a scene's frames, and brings it the keys and the mouse.
 
-Three tasks run side by side, so that none waits for a long step: the pacer steps, the painter
-draws, and the clerk carries out the actions that have to reach the server, in the order given.
+A step can take long, and keys must be answered meanwhile. So three loops run side by side:
+
+- the *step loop* (`Pacer.run`) advances the scene, a short slice at a time;
+- the *draw loop* draws a frame whenever the last one is stale, at most 60 times a second;
+- the *action loop* carries out the async actions, clicks and pastes, in the order given.
+
+Two locks keep them apart. `_changing` is held for a slice or an action, so that an edit never lands
+in the middle of a step. `_drawing` is held for a frame, and no slice starts until it is free. So
+the several reads of one frame wait for one slice at most, rather than for one slice each.
 """
 
 import asyncio
-import gc
-import signal
-import sys
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from inspect import iscoroutinefunction
+from inspect import isawaitable, iscoroutinefunction
 from time import perf_counter
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from rich.console import Group, RenderableType
-from rich.rule import Rule
-from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
-from textual.widgets import Static
 
 from cgp.core.topology import Box, Point
 from cgp.support.errors import CGPError
-from cgp.support.progress import short
-from cgp.support.text import printable
-from cgp.view.app import dialogs
+from cgp.view.app import bars, dialogs
 from cgp.view.app.board import Board
 from cgp.view.app.controls import Controls
 from cgp.view.app.pacer import Pacer
-from cgp.view.drawing import palette as inks
-from cgp.view.drawing import panels
+from cgp.view.drawing import palette
 from cgp.view.scene import Action, Scene
 
 _FRAME_SECONDS = 1 / 60
-_PANEL_SECONDS = 0.15
-_MESSAGE_SECONDS = 6
+_LEAST_SECONDS_BETWEEN_FRAMES = 0.001  # so that slow frames still leave time for keys
+_PANEL_SECONDS = 0.15  # the panel costs more than the picture, so it is redrawn less often
+_MESSAGE_SECONDS, _ERROR_SECONDS = 6, 60
 _NARROWEST_WITH_PANEL = 70
-_ACCENT = inks.INKS[inks.SPAWNED].colour
 
 
 class Viewer(App[int]):
-    """Shows a scene that is already running. Its result is the exit status."""
+    """Shows a scene that is already running, and is its `Shell`. Its result is the exit status.
+
+    Attributes:
+        failure: The error that ended it, if one did. `show` raises that.
+        frames: How many frames it has drawn.
+    """
 
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "interrupt", priority=True)]
     CSS = f"""
     Screen {{ overflow: hidden; }}
     Horizontal, Board {{ width: 1fr; height: 1fr; }}
-    #panel {{ width: {panels.WIDTH}; height: 1fr; padding-left: 1; border-left: solid #6b6f78; }}
-    #status, #keys {{ height: 1; }}
+    {bars.STYLE}
     {dialogs.STYLE}
     """
 
@@ -64,72 +64,125 @@ class Viewer(App[int]):
         self.pacer.playing = playing
         self.failure: Exception | None = None
         self.frames = 0
+
         self.board = Board(scene, self._press, self.redraw)
+        self._panel, self._status, self._hints = (
+            bars.SidePanel(),
+            bars.StatusLine(),
+            bars.KeyHints(),
+        )
+        self._panel_wanted, self._panel_due = True, 0.0
+        self._scene_phrases: list[str] = []
+
         self._controls = Controls(scene, self.pacer, self._press)
-        own = scene.actions()
+        self._actions = self._all_actions()
+        self._by_key = {key: action for action in self._actions for key in action.keys.split()}
+        self._quit_question: dialogs.Confirmation | None = None
+
+        self._loops: list[asyncio.Task[None]] = []
+        self._queued_actions: asyncio.Queue[Callable[[], Awaitable[object]]] = asyncio.Queue()
+        self._stale = asyncio.Event()
+        self._changing, self._drawing = asyncio.Lock(), asyncio.Lock()
+
+    def _all_actions(self) -> list[Action]:
+        own = self.scene.actions()
         taken = {key for action in own for key in action.keys.split()}
-        self._actions = [
+        return [
             *(each for each in self._controls.actions() if taken.isdisjoint(each.keys.split())),
             *own,
             Action("I", "Show or hide the side panel", self._toggle_panel),
             Action("?", "This page", self._help, "help"),
             Action("q", "Quit", self.leave, "quit"),
         ]
-        self._by_key = {key: action for action in self._actions for key in action.keys.split()}
-        self._errands: asyncio.Queue[Callable[[], Any]] = asyncio.Queue()
-        self._stale = asyncio.Event()
-        self._turn, self._drawing = asyncio.Lock(), asyncio.Lock()
-        self._phrases: list[str] = []
-        self._panel, self._status, self._keys = (
-            Static(id=name) for name in ("panel", "status", "keys")
-        )
-        self._panel_wanted = True
-        self._panel_due = self._message_until = 0.0
-        self._message = self.status_line = ""
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.board, self._panel)
         yield self._status
-        yield self._keys
+        yield self._hints
 
     def on_mount(self) -> None:
         self._arrange(self.size.width)
-        self.call_after_refresh(self._begin)
+        self.call_after_refresh(self._start_loops)  # by then, the picture has a size
 
-    def _begin(self) -> None:
-        self._errands.put_nowait(self.scene.first_view)
-        for job in (
-            self._serve,
-            self._paint,
-            partial(self.pacer.run, self._turn, self._drawing, self._stale.set),
-        ):
-            self.run_worker(self._keep_going(job))
+    # The three loops.
 
-    async def _keep_going(self, job: Callable[[], Awaitable[None]]) -> None:
-        """A user's error is shown, and loses nothing. Any other ends the app, to be raised again
-        once the terminal is restored."""
-        while True:
+    def _start_loops(self) -> None:
+        self._queued_actions.put_nowait(self.scene.first_view)
+        step_loop = partial(self.pacer.run, self._changing, self._drawing, self._stale.set)
+        for loop in (self._action_loop, self._draw_loop, step_loop):
+            self.run_worker(self._keep_going(loop))  # only a worker can wait for a dialog
+
+    async def _keep_going(self, loop: Callable[[], Awaitable[None]]) -> None:
+        """Run a loop, and start it again after each error that the viewer survives."""
+        if task := asyncio.current_task():
+            self._loops.append(task)
+        while not self.failure:
             try:
-                await job()
-            except CGPError as error:
-                self.pacer.pause()
-                self.say(str(error), seconds=60)
-                await asyncio.sleep(_FRAME_SECONDS)
+                await loop()
             except Exception as error:
-                self.failure = error
-                self.exit(1)
-                return
+                self._report(error)
+                await asyncio.sleep(_FRAME_SECONDS)
 
-    # The Shell protocol.
+    def _report(self, error: Exception) -> None:
+        """Show a user's error, which loses nothing. End the app for any other, which is raised
+        again once the terminal is restored."""
+        if isinstance(error, CGPError):
+            self.pacer.pause()
+            self.say(str(error), _ERROR_SECONDS)
+        else:
+            self.failure = self.failure or error
+            self.exit(1)
+
+    async def _action_loop(self) -> None:
+        while True:
+            action = await self._queued_actions.get()
+            try:
+                async with self._changing:
+                    await action()
+            finally:
+                self._queued_actions.task_done()
+                self.redraw()
+
+    async def _draw_loop(self) -> None:
+        while True:
+            await self._stale.wait()
+            self._stale.clear()
+            next_due = perf_counter() + _FRAME_SECONDS
+            async with self._drawing:
+                await self._draw_frame()
+            self.frames += 1
+            await asyncio.sleep(max(next_due - perf_counter(), _LEAST_SECONDS_BETWEEN_FRAMES))
+
+    async def loops_end_within(self, seconds: float) -> bool:
+        """After the app has exited, wait so long at most for its loops; return whether they ended.
+
+        Exiting cancels them, so one that goes on is waiting for something that will not stop.
+        """
+        if self._loops:
+            await asyncio.wait(self._loops, timeout=seconds)
+        return all(loop.done() for loop in self._loops)
+
+    async def settle(self) -> None:
+        """Wait until every action so far has been carried out, and drawn."""
+        await self._queued_actions.join()
+        while self.pacer.target is not None and not self.pacer.playing:
+            await asyncio.sleep(_FRAME_SECONDS)
+        wanted = self.frames + 2  # the next one may have been begun already
+        while self.frames < wanted:
+            self.redraw()
+            await asyncio.sleep(_FRAME_SECONDS)
+
+    # The `Shell` protocol, which has the docstrings.
 
     @property
     def board_size(self) -> tuple[int, int]:
         return max(self.board.size.width, 1), max(self.board.size.height, 1)
 
     def say(self, message: str, seconds: float = _MESSAGE_SECONDS) -> None:
-        self._message, self._message_until = printable(message), perf_counter() + seconds
-        self.set_timer(seconds + 0.1, self.redraw)
+        self._status.set_message(message, seconds)
+        self.set_timer(seconds + 0.1, self.redraw)  # just after it has run out
         self.redraw()
+        self._show_status()  # without waiting for a frame, which may be the very thing that fails
 
     def play(self) -> None:
         self.pacer.play()
@@ -139,6 +192,17 @@ class Viewer(App[int]):
 
     def go_to(self, generation: int) -> None:
         self.pacer.go_to(generation)
+
+    def leave(self) -> None:
+        if not self.scene.unsaved:
+            self.exit(0)
+            return
+        self._quit_question = dialogs.Confirmation("Quit, and lose the edits that are not saved?")
+        self.push_screen(self._quit_question, lambda yes: self.exit(0) if yes else None)
+
+    def redraw(self) -> None:
+        self._panel_due = 0
+        self._stale.set()
 
     async def ask(
         self, question: str, default: str = "", choices: Sequence[str] = (), above: str = ""
@@ -156,44 +220,36 @@ class Viewer(App[int]):
     def on_key(self, event: events.Key) -> None:
         action = self._by_key.get(event.key) or self._by_key.get(event.character or "")
         if action and not isinstance(self.screen, ModalScreen):
-            self._message_until = 0
-            if iscoroutinefunction(action.run):
-                self._errands.put_nowait(action.run)
-            else:
-                action.run()
+            self._status.clear_message()
+            self._start(action)
             self._show_status()  # at once, since the picture may have to wait for the engine
             self.redraw()
 
+    def _start(self, action: Action) -> None:
+        if iscoroutinefunction(action.run):
+            self._queued_actions.put_nowait(action.run)
+            return
+        try:
+            result = action.run()
+        except Exception as error:
+            self._report(error)
+        else:
+            if isawaitable(result):  # as from a lambda that calls an async function
+                self._queued_actions.put_nowait(lambda: result)
+
     def on_paste(self, event: events.Paste) -> None:
-        self._errands.put_nowait(partial(self.scene.paste, event.text))
+        self._queued_actions.put_nowait(partial(self.scene.paste, event.text))
 
     def _press(self, cell: Point, continuing: bool) -> None:
         self.scene.cursor = cell
-        self._errands.put_nowait(partial(self.scene.press, cell, continuing))
-
-    async def _serve(self) -> None:
-        while True:
-            errand = await self._errands.get()
-            try:
-                async with self._turn:
-                    await errand()
-            finally:
-                self._errands.task_done()
-                self.redraw()
+        self._queued_actions.put_nowait(partial(self.scene.press, cell, continuing))
 
     def _help(self) -> None:
         self.push_screen(dialogs.Help(self._actions, self.scene.mouse))
 
-    def leave(self) -> None:
-        if self.scene.unsaved:
-            question = dialogs.Confirmation("Quit, and lose the edits that are not saved?")
-            self.push_screen(question, lambda yes: self.exit(0) if yes else None)
-        else:
-            self.exit(0)
-
     def action_interrupt(self) -> None:
-        """Ctrl-C asks about unsaved edits too, but a second one answers."""
-        if isinstance(self.screen, dialogs.Confirmation):
+        """Answer Ctrl-C. It asks about unsaved edits as `q` does, and a second one says yes."""
+        if self.screen is self._quit_question:
             self.exit(0)
         else:
             self.leave()
@@ -209,38 +265,7 @@ class Viewer(App[int]):
 
     def _arrange(self, columns: int) -> None:
         self._panel.display = self._panel_wanted and columns >= _NARROWEST_WITH_PANEL
-        entries = [
-            (action.keys.split()[0], action.label) for action in self._actions if action.label
-        ]
-        while len(entries) > 2 and sum(len(key + label) + 3 for key, label in entries) > columns:
-            del entries[-3]  # help and quit always stay
-        hints = (Text.assemble((key, f"bold {_ACCENT}"), f" {label}") for key, label in entries)
-        self._keys.update(Text("  ").join(hints))
-
-    def redraw(self) -> None:
-        """Ask for a new frame, with a new panel."""
-        self._panel_due = 0
-        self._stale.set()
-
-    async def settle(self) -> None:
-        """Wait until every action so far has been carried out, and drawn."""
-        await self._errands.join()
-        while self.pacer.target is not None and not self.pacer.playing:
-            await asyncio.sleep(_FRAME_SECONDS)
-        wanted = self.frames + 2
-        while self.frames < wanted:
-            self.redraw()
-            await asyncio.sleep(_FRAME_SECONDS)
-
-    async def _paint(self) -> None:
-        while True:
-            await self._stale.wait()
-            self._stale.clear()
-            began = perf_counter()
-            async with self._drawing:
-                await self._draw_frame()
-            self.frames += 1
-            await asyncio.sleep(max(began + _FRAME_SECONDS - perf_counter(), 0.001))
+        self._hints.show(self._actions, columns)
 
     async def _draw_frame(self) -> None:
         scene = self.scene
@@ -248,66 +273,23 @@ class Viewer(App[int]):
             scene.camera.centre_on(extent)
         screen = await scene.draw(*self.board_size)
         seen = scene.camera.box(screen.columns, screen.rows)
-        screen.highlight(scene.camera.characters_of(Box(*scene.cursor, 1, 1), seen), inks.TEXT)
-        self._phrases = await scene.status()
+        screen.highlight(scene.camera.characters_of(Box(*scene.cursor, 1, 1), seen), palette.TEXT)
+        self._scene_phrases = await scene.status()
         self.board.show(screen)
         self._show_status()
         if self._panel.display and (perf_counter() > self._panel_due or not self.pacer.playing):
             self._panel_due = perf_counter() + _PANEL_SECONDS
-            self._panel.update(_stack(await scene.panel()), layout=False)
+            self._panel.show(await scene.panel())
+
+    @property
+    def status_line(self) -> str:
+        """The whole text of the status line."""
+        return self._status.text
 
     def _show_status(self) -> None:
-        scene = self.scene
-        head = f" generation {short(scene.generation)} "
-        phrases = [str(self.pacer), *self._phrases, str(scene.camera)]
-        phrases += ["following"] * scene.following + ["pen down"] * self._controls.pen_down
-        body = self._message if perf_counter() < self._message_until else " · ".join(phrases)
-        self.status_line = f"{head} {printable(body)}"
-        line = Text(self.status_line)
-        line.stylize("bold reverse", 0, len(head))
-        # A message may take more lines; the usual phrases are cut short.
-        lines = min(-(-len(line) // max(self.size.width - 8, 1)), 4) if body == self._message else 1
-        if self._status.size.height != lines:
-            self._status.styles.height = lines
-        line.truncate(max(self.size.width, 1) * lines, overflow="ellipsis")
-        self._status.update(line, layout=False)
-
-
-def _stack(sections: list[tuple[str, RenderableType]]) -> Group:
-    rules = [
-        Rule(Text(printable(title), f"bold {_ACCENT}"), align="left", style="#6b6f78")
-        for title, _ in sections
-    ]
-    return Group(
-        *(part for rule, (_, body) in zip(rules, sections, strict=True) for part in (rule, body))
-    )
-
-
-@contextmanager
-def _responsive() -> Iterator[None]:
-    """Tune the interpreter for quick answers to keys."""
-    interval = sys.getswitchinterval()
-    # A key passes through three threads, and each would wait 5 ms for a busy one.
-    sys.setswitchinterval(0.0005)
-    # A full collection would go through all that has been imported, for several frames.
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-        sys.setswitchinterval(interval)
-
-
-async def show(scene: Scene, playing: bool = True) -> int:
-    """Run the scene and the shell until the user quits; return the exit status."""
-    async with scene.running():
-        viewer = Viewer(scene, playing)
-        with suppress(NotImplementedError):  # on Windows
-            for number in (signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, viewer.exit, 128 + number)
-        with _responsive():
-            status = await viewer.run_async()
-        scene.interrupt()
-    if viewer.failure:
-        raise viewer.failure
-    return viewer.return_code or status or 0
+        phrases = [str(self.pacer), *self._scene_phrases, str(self.scene.camera)]
+        if self.scene.following:
+            phrases.append("following")
+        if self._controls.pen_down:
+            phrases.append("pen down")
+        self._status.show(self.scene.generation, phrases, self.size.width)

@@ -1,4 +1,10 @@
-"""Draws a sight in characters, at any scale."""
+"""Draws an image in characters, at any scale.
+
+Close up, a cell is a square of several characters. Farther out, a character holds two cells as
+half blocks, and then eight as braille dots. Beyond that, it holds two squares of cells, each
+coloured by its density. Every way works on whole arrays, since a loop over the characters of a
+large terminal would take longer than a frame.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,43 +12,53 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp.core.leaves import States
-from cgp.core.topology import Box
+from cgp.core.topology import Box, Point
 from cgp.network.monitor import Event
 from cgp.network.wiring import MOORE
-from cgp.view.camera import BRAILLE, CLOSEST, HALF_BLOCKS, Camera
-from cgp.view.drawing import palette as inks
-from cgp.view.drawing.image import Sight
+from cgp.view.camera import BRAILLE, HALF_BLOCKS, Camera
+from cgp.view.drawing import palette
+from cgp.view.drawing.image import CellImage, Inks
 from cgp.view.drawing.palette import INKS, IS_FILLED
 from cgp.view.screen import Screen
 
-_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
-_MARKS = np.array([ord(ink.mark) for ink in INKS], np.uint32)
+ROWS_FOR_MESSAGES = 3
+"""How tall a task must be drawn for there to be room for a message on each of its sides."""
+
+_MARKS = np.array([ord(look.mark) for look in INKS], np.uint32)
+
+# Indexed by a bit for the upper half and a bit for the lower.
 _HALVES = np.array(list(map(ord, " ▀▄█")), np.uint32)
-# By the port that a message arrives on, which is the way that it came from.
-ALIVE_ARROWS, DEAD_ARROWS = "↘↓↙→←↗↑↖", "⇘⇓⇙⇒⇐⇗⇑⇖"
+_BOTH_HALVES = 0b11
+
+# Unicode's braille characters are the blank one, plus a bit for each dot.
+_BLANK_BRAILLE = 0x2800
+_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
+_AFTER_EVERY_INK = 255
+
+# By the side that a message comes from.
+_ALIVE_ARROWS = dict(zip(MOORE, "↘↓↙→←↗↑↖", strict=True))
+_DEAD_ARROWS = dict(zip(MOORE, "⇘⇓⇙⇒⇐⇗⇑⇖", strict=True))
+
+_SOLID_LINES, _DASHED_LINES = "┌┐└┘─│", "╭╮╰╯┄┆"
 
 
-def paint(sight: Sight, camera: Camera, columns: int, rows: int, colour: bool = True) -> Screen:
-    """The screen for a sight of `camera.box(columns, rows)`."""
+def paint(image: CellImage, camera: Camera, columns: int, rows: int, colour: bool = True) -> Screen:
+    """Draw an image of `camera.box(columns, rows)`. Without `colour`, marks stand in for it."""
     screen = Screen(columns, rows)
     if camera.scale < HALF_BLOCKS:
-        _large_cells(screen, sight.inks, -camera.scale)
+        _paint_squares(screen, image.inks, height=-camera.scale)
     elif camera.scale == BRAILLE:
-        _braille(screen, sight.inks)
+        _paint_braille(screen, image.inks)
     else:
-        _half_blocks(screen, sight.inks, colour, shaded=camera.scale > BRAILLE)
-    for tile, ink in sight.tiles:
-        box = camera.characters_of(tile, sight.box)
+        _paint_half_blocks(screen, image.inks, colour, shaded=camera.scale > BRAILLE)
+    for tile, ink in image.tiles:
+        box = camera.characters_of(tile, image.box)
         if box.height > 1:
-            if ink in (inks.SPAWNED, inks.REAPED, inks.RESTARTED):
-                screen.write(box.x, box.y, INKS[ink].mark, ink, behind=ink != inks.RESTARTED)
-            screen.outline(
-                box,
-                ink,
-                "┌┐└┘─│" if ink in (inks.LIVE, inks.BORDER) else "╭╮╰╯┄┆",
-                behind=not sight.zoom,
-            )
+            if ink in (palette.SPAWNED, palette.REAPED, palette.RESTARTED):
+                screen.write(box.x, box.y, INKS[ink].mark, ink, behind=ink != palette.RESTARTED)
+            awake = ink in (palette.LIVE, palette.BORDER)
+            lines = _SOLID_LINES if awake else _DASHED_LINES
+            screen.outline(box, ink, lines, behind=not image.zoom)
     return screen
 
 
@@ -54,45 +70,48 @@ def _glyphs(height: int) -> NDArray[np.uint32]:
     solid = glyphs if height == 1 else glyphs[:, :-1, :-1]
     solid[IS_FILLED] = _MARKS[IS_FILLED, None, None]
     if height > 1:
-        glyphs[IS_FILLED, -1, :-1] = ord("▀")
+        glyphs[IS_FILLED, -1, :-1] = ord("▀")  # half a row is as wide a gap as one column
     return glyphs
 
 
-def _large_cells(screen: Screen, cells: States, height: int) -> None:
-    down, across = cells.shape
-    whole = _glyphs(height)[cells].transpose(0, 2, 1, 3).reshape(down * height, across * 2 * height)
+def _paint_squares(screen: Screen, inks: Inks, height: int) -> None:
+    (down, across), width = inks.shape, 2 * height
+    # From a glyph for each cell to one array, with the rows of the glyphs side by side.
+    whole = _glyphs(height)[inks].transpose(0, 2, 1, 3).reshape(down * height, across * width)
     screen.characters[:] = whole[: screen.rows, : screen.columns]
-    screen.ink[:] = cells.repeat(height, 0).repeat(2 * height, 1)[: screen.rows, : screen.columns]
+    screen.ink[:] = inks.repeat(height, 0).repeat(width, 1)[: screen.rows, : screen.columns]
 
 
-def _half_blocks(screen: Screen, cells: States, colour: bool, shaded: bool) -> None:
-    filled = np.where(IS_FILLED[cells], cells, np.uint8(inks.EMPTY))
+def _paint_half_blocks(screen: Screen, inks: Inks, colour: bool, shaded: bool) -> None:
+    filled = np.where(IS_FILLED[inks], inks, np.uint8(palette.EMPTY))
     upper, lower = filled[::2], filled[1::2]
-    halves = (upper > 0) + 2 * (lower > 0)
+    halves = (upper > 0) | (lower > 0) << 1
     # Where neither cell is filled, there is room for the mark of a task.
-    mark = np.maximum(cells[::2], cells[1::2])
+    mark = np.maximum(inks[::2], inks[1::2])
     screen.characters[:] = np.where(halves, _HALVES[halves], _MARKS[mark])
     screen.ink[:] = np.where(upper, upper, np.where(lower, lower, mark))
-    if colour:
-        two_colours = (halves == 3) & (upper != lower)
+    if colour:  # a character has one ink, so a second colour has to be its background
+        two_colours = (halves == _BOTH_HALVES) & (upper != lower)
         screen.characters[two_colours] = ord("▀")
         screen.paper[two_colours] = lower[two_colours]
     elif shaded:
         screen.characters[halves > 0] = _MARKS[np.maximum(upper, lower)[halves > 0]]
 
 
-def _braille(screen: Screen, cells: States) -> None:
-    by_character = cells.reshape(screen.rows, 4, screen.columns, 2).transpose(0, 2, 1, 3)
+def _paint_braille(screen: Screen, inks: Inks) -> None:
+    down, across = _BRAILLE_BITS.shape
+    by_character = inks.reshape(screen.rows, down, screen.columns, across).transpose(0, 2, 1, 3)
+    within_character = (2, 3)  # the axes of its dots
     filled = IS_FILLED[by_character]
-    dots = (filled * _DOTS).sum(axis=(2, 3))
-    outside = (by_character == inks.OUTSIDE).all(axis=(2, 3))
-    screen.characters[:] = np.where(
-        dots, 0x2800 + dots, np.where(outside, _MARKS[inks.OUTSIDE], ord(" "))
-    )
-    youngest = np.where(filled, by_character, 255).min(axis=(2, 3))
+    dots = (filled * _BRAILLE_BITS).sum(axis=within_character)
+    outside = (by_character == palette.OUTSIDE).all(axis=within_character)
+    background = np.where(outside, _MARKS[palette.OUTSIDE], ord(" "))
+    screen.characters[:] = np.where(dots, _BLANK_BRAILLE + dots, background)
+    youngest = np.where(filled, by_character, _AFTER_EVERY_INK).min(axis=within_character)
     # Two tones for age, changing and settled: every change of colour slows the frame down.
-    youngest[(youngest > inks.AGES) & (youngest < inks.DYING - 1)] = inks.AGES
-    screen.ink[:] = np.where(dots, youngest, inks.OUTSIDE)
+    changing, settled = palette.AGES[0], palette.AGES[-1]
+    youngest[(changing < youngest) & (youngest < settled)] = changing
+    screen.ink[:] = np.where(dots, youngest, palette.OUTSIDE)
 
 
 def paint_messages(
@@ -101,19 +120,26 @@ def paint_messages(
     seen: Box,
     messages: Iterable[Event],
     side: int,
-    ports: Iterable[tuple[int, int]] = MOORE,
+    ports: Iterable[Point] = MOORE,
 ) -> None:
-    """An arrow into each recipient from the side of its sender: → for alive, ⇒ for dead."""
+    """Draw an arrow into each recipient from the side of its sender: → for alive, ⇒ for dead.
+
+    Args:
+        seen: The cells that the screen shows.
+        side: How many cells a task owns each way.
+        ports: For each of a task's ports, the offset of the neighbour that speaks on it.
+    """
     offsets = list(ports)
     for message in messages:
-        box = camera.characters_of(Box(message.to[0], message.to[1], side, side), seen)
-        if box.height < -CLOSEST or message.port is None:
+        x, y = message.to
+        box = camera.characters_of(Box(x, y, side, side), seen)
+        if box.height < ROWS_FOR_MESSAGES or message.port is None:
             return
-        dx, dy = (max(-1, min(1, part)) for part in offsets[message.port])
+        dx, dy = (max(-1, min(1, offset)) for offset in offsets[message.port])
+        column = box.x + (dx + 1) * (box.width - 2) // 2
+        row = box.y + (dy + 1) * (box.height - 1) // 2
         alive = any(message.word) if isinstance(message.word, tuple) else bool(message.word)
-        arrow = (ALIVE_ARROWS if alive else DEAD_ARROWS)[MOORE.index((dx, dy))]
-        column, row = (
-            box.x + (dx + 1) * (box.width - 2) // 2,
-            box.y + (dy + 1) * (box.height - 1) // 2,
-        )
-        screen.write_over(column, row, arrow, inks.LIVE if alive else inks.REAPED)
+        if alive:
+            screen.write_over(column, row, _ALIVE_ARROWS[dx, dy], palette.LIVE)
+        else:
+            screen.write_over(column, row, _DEAD_ARROWS[dx, dy], palette.REAPED)

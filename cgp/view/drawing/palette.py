@@ -1,4 +1,7 @@
-"""Every way in which a cell can be drawn. A picture is an array of these.
+"""Every way in which a cell can be drawn.
+
+An *ink* is an index into the palette, `INKS`, and an image is an array of them, one byte to a
+cell. The constants below are inks. `AGES`, `DYING` and `DENSITIES` are ramps of them.
 
 The colours are mid-tones, which show on light and dark backgrounds alike. The marks tell the
 tasks apart where there is no colour.
@@ -11,55 +14,70 @@ from typing import NamedTuple
 import numpy as np
 
 SOLID = "█"
+GREY, BLUE = "#6b6f78", "#3d9bf0"  # which the shell also uses, for its lines and its headings
 
 
-class Ink(NamedTuple):
-    """A colour, the character that stands for it, and what the legend calls it."""
+class Look(NamedTuple):
+    """How an ink is drawn: its colour, its character, and what the legend calls it."""
 
     colour: str
     mark: str = SOLID
     meaning: str = ""
 
 
-INKS = [Ink("#000000", " ")]
+INKS: list[Look] = []
 
 
-def _add(*inks: Ink) -> int:
-    INKS.extend(inks)
-    return len(INKS) - len(inks)
+def _add(colour: str, mark: str = SOLID, meaning: str = "") -> int:
+    INKS.append(Look(colour, mark, meaning))
+    return len(INKS) - 1
 
 
-EMPTY = 0
-AGES = _add(*map(Ink, ("#e8a317", "#7fb626", "#22ab6e", "#1b9aaa", "#3d7fd9")))
-DYING = _add(
-    *(Ink(colour, "▒") for colour in ("#e2582f", "#d1406b", "#a944a6", "#7a55bd", "#63659a"))
-)
-DENSITIES = _add(
-    *map(Ink, ("#4468b0", "#2f86b8", "#1b9aaa", "#22ab6e", "#7fb626", "#e8a317"), "░░▒▒▓█")
-)
-LIVE = _add(Ink("#2fb344", SOLID, "live awake"))
-LIVE_ASLEEP = _add(Ink("#1b8f9c", "▓", "live asleep"))
-BORDER = _add(Ink("#e8a317", "o", "border awake"))
-BORDER_ASLEEP = _add(Ink("#7d8aa5", "·", "border asleep"))
-LINGERING = _add(Ink("#6b6f78", ".", "lingering"))
-SPAWNED = _add(Ink("#3d9bf0", "+", "just spawned"))
-REAPED = _add(Ink("#e5484d", "x", "just reaped"))
-RESTARTED = _add(Ink("#d640d0", "!", "restarted"))
-PREVIEW = _add(Ink("#d640d0", "▒"))
-OUTSIDE = _add(Ink("#6b6f78", "/"))
-TEXT = _add(Ink("default"))
-_CUBE = _add(
-    *(Ink("#{:02x}{:02x}{:02x}".format(*colour)) for colour in product(range(0, 256, 51), repeat=3))
-)
+def _add_ramp(colours: list[str], marks: str) -> range:
+    INKS.extend(Look(colour, mark) for colour, mark in zip(colours, marks, strict=True))
+    return range(len(INKS) - len(colours), len(INKS))
 
+
+EMPTY = _add("#000000", " ")  # this must be 0, so that an array of zeros is an empty image
+
+# From the youngest, from the first dying state, and from the sparsest.
+AGES = _add_ramp(["#e8a317", "#7fb626", "#22ab6e", "#1b9aaa", "#3d7fd9"], "█████")
+DYING = _add_ramp(["#e2582f", "#d1406b", "#a944a6", "#7a55bd", "#63659a"], "▒▒▒▒▒")
+DENSITIES = _add_ramp(["#4468b0", "#2f86b8", "#1b9aaa", "#22ab6e", "#7fb626", "#e8a317"], "░░▒▒▓█")
+
+LIVE = _add("#2fb344", SOLID, "live awake")
+LIVE_ASLEEP = _add("#1b8f9c", "▓", "live asleep")
+BORDER = _add("#e8a317", "o", "border awake")
+BORDER_ASLEEP = _add("#7d8aa5", "·", "border asleep")
+LINGERING = _add(GREY, ".", "lingering")
+SPAWNED = _add(BLUE, "+", "just spawned")
+REAPED = _add("#e5484d", "x", "just reaped")
+RESTARTED = _add("#d640d0", "!", "restarted")
 TASK_INKS = range(LIVE, RESTARTED + 1)
-IS_FILLED = np.array([ink.mark in "█▓▒░" for ink in INKS])
+
+PREVIEW = _add("#d640d0", "▒")  # a stamp that has yet to be placed
+OUTSIDE = _add(GREY, "/")  # beyond the edge of a bounded grid
+TEXT = _add("default")  # the terminal's own colour for text
+
+# For a user's own colours: the 216 "web-safe" ones, with six levels each of red, green and blue.
+_LEVEL_STEP = 51
+_WEB_SAFE = {
+    levels: _add("#{:02x}{:02x}{:02x}".format(*levels))
+    for levels in product(range(0, 256, _LEVEL_STEP), repeat=3)
+}
+
+IS_FILLED = np.array([look.mark in "█▓▒░" for look in INKS])
+"""For each ink, whether it fills its cell. The others are small marks, such as a task's."""
 
 
 @lru_cache(maxsize=4096)
 def nearest(colour: str) -> int:
-    """The ink that is most like a CSS colour."""
+    """Return the ink that is most like a CSS colour, such as "orange" or "#ff8000".
+
+    Raises:
+        ValueError: That is not a colour.
+    """
     from PIL import ImageColor
 
-    red, green, blue = (round(part / 51) for part in ImageColor.getrgb(colour)[:3])
-    return _CUBE + 36 * red + 6 * green + blue
+    levels = ImageColor.getrgb(colour)[:3]
+    return _WEB_SAFE[tuple(min(round(each / _LEVEL_STEP) * _LEVEL_STEP, 255) for each in levels)]

@@ -10,15 +10,20 @@ from rich.text import Text
 
 from cgp.network.monitor import Statistics
 from cgp.support.progress import short
-from cgp.view.drawing.palette import INKS, TASK_INKS
+from cgp.view.drawing.palette import BORDER, INKS, LIVE, SPAWNED, TASK_INKS
 
 WIDTH = 32
+"""The columns of the side panel, with its border and padding."""
+
+INNER_WIDTH = WIDTH - 2
 
 _BARS = "▁▂▃▄▅▆▇█"
+_TREND_INKS = (LIVE, SPAWNED, BORDER)
+_FIGURE_WIDTH = 17
 
 
 def sparkline(values: Sequence[float], width: int) -> str:
-    """The latest values as bars, from the least of them to the most."""
+    """Draw the last `width` finite values as bars, scaled from the least of them to the most."""
     latest = [value for value in values if abs(value) < inf][-width:]
     low, high = min(latest, default=0), max(latest, default=0)
     return "".join(
@@ -27,14 +32,17 @@ def sparkline(values: Sequence[float], width: int) -> str:
 
 
 class Trends:
-    """The recent population, tasks, and messages a generation."""
+    """A renderable with sparklines of the population, the tasks, and the messages a generation."""
 
     def __init__(self) -> None:
         self._series: dict[str, deque[int]] = {}
         self._last = Statistics()
 
     def record(self, population: int | None, statistics: Statistics) -> None:
-        """Add a point; or for the same generation again, replace it."""
+        """Add a point to each line; or for the same generation again, replace its last point.
+
+        A line that has no value now, as `tasks` on an engine without any, is dropped.
+        """
         passed = statistics.generation - self._last.generation
         values = {"population": population, "tasks": statistics.tasks or None}
         if statistics.tasks and (passed or "messages" not in self._series):
@@ -55,20 +63,15 @@ class Trends:
 
     def __rich__(self) -> RenderableType:
         lines = []
-        for (name, series), ink in zip(
-            self._series.items(), (TASK_INKS[0], TASK_INKS[5], TASK_INKS[2]), strict=False
-        ):
-            figure = f"{name} {short(series[-1])}".ljust(17) + " "
-            lines.append(
-                Text.assemble(
-                    figure, (sparkline(series, max(WIDTH - 2 - len(figure), 1)), INKS[ink].colour)
-                )
-            )
+        for (name, series), ink in zip(self._series.items(), _TREND_INKS, strict=False):
+            figure = f"{name} {short(series[-1])}".ljust(_FIGURE_WIDTH) + " "
+            bars = sparkline(series, max(INNER_WIDTH - len(figure), 1))
+            lines.append(Text.assemble(figure, (bars, INKS[ink].colour)))
         return Group(*lines)
 
 
 def totals(statistics: Statistics) -> Text:
-    """What the server has done so far."""
+    """Say how many spawns, reaps, wake-ups and restarts there have been so far."""
     return Text(
         f"so far:\nspawned {short(statistics.spawned)}  reaped {short(statistics.reaped)}\n"
         f"wake-ups {short(statistics.wakeups)}  restarts {short(statistics.restarts)}"
@@ -76,7 +79,7 @@ def totals(statistics: Statistics) -> Text:
 
 
 def legend(columns: int = 2) -> Table:
-    """What the marks of the network view mean."""
+    """Make a table, so many entries wide, of what the marks of the network view mean."""
     entries = [
         Text.assemble((INKS[ink].mark, INKS[ink].colour), " ", INKS[ink].meaning)
         for ink in TASK_INKS

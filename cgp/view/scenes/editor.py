@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from cgp.analysis.saving import save
 from cgp.core.pattern import Pattern
@@ -12,27 +12,58 @@ from cgp.core.topology import Box, Point
 from cgp.formats.builtin import BUILT_IN
 from cgp.formats.reading import load, parse
 from cgp.support.outputs import PATTERN
-from cgp.view.app.controls import ask_for_new_file
-from cgp.view.scene import Action
-
-if TYPE_CHECKING:
-    from cgp.view.scenes.life import LifeScene
+from cgp.view.camera import Camera
+from cgp.view.new_file import ask_for_new_file
+from cgp.view.scene import Action, Shell
+from cgp.world.world import World
 
 _WIDEST_FILL = 2048
+_PLANE = "P0,0"
 
 
-class Editor:
-    """Every change can be undone."""
+class Editable(Protocol):
+    """What the editor needs of its scene."""
 
-    def __init__(self, scene: "LifeScene", path: str | None) -> None:
+    shell: Shell
+    camera: Camera
+    world: World
+    unsaved: bool
+
+    async def load(self, pattern: Pattern) -> None:
+        """Put other cells in the world."""
+
+    def record_edit(self, before: Pattern | None, after: Pattern) -> None:
+        """Take note of an edit. Without `before`, it is undone together with the last one."""
+
+    async def undo(self) -> None:
+        """Take back the last change."""
+
+    async def restart(self, pattern: Pattern | None = None) -> None:
+        """Begin again with a pattern, or with the first one."""
+
+    async def may_discard(self) -> bool:
+        """Return whether the edits may be dropped, after asking the user if any are unsaved."""
+
+
+class PatternEditor:
+    """Makes a user's changes to a world of cells. Every one of them can be undone.
+
+    Args:
+        path: The file that saving offers first.
+
+    Attributes:
+        stamp: The pattern that the cursor is holding, if any. A press places a copy of it.
+    """
+
+    def __init__(self, scene: Editable, path: str | None) -> None:
         self.stamp: Pattern | None = None
         self._scene = scene
         self._path = path or "pattern.rle"
-        self._pen_state: int | None = None
+        self._pen_state: int | None = None  # what the stroke in progress gives to its cells
         self._seeds = count(1)
 
     def actions(self) -> list[Action]:
-        """In the order of the help page."""
+        """Return the actions, in the order of the help page."""
         return [
             Action("c", "Clear", self._clear),
             Action("!", "Fill the view at random", self._fill),
@@ -45,7 +76,7 @@ class Editor:
             Action("x", "Turn the stamp, flip it", partial(self._turn, Pattern.rotate)),
             Action("X", "Turn the stamp, flip it", partial(self._turn, Pattern.flip)),
             Action("escape", "Put the stamp away", self._drop),
-            Action("u ctrl+z", "Undo", self._undo),
+            Action("u ctrl+z", "Undo", self._scene.undo),
             Action("r", "Reset to the first pattern", self._reset),
             Action("R", "Change the rule or the grid", self._change_rule),
             Action("o", "Open a pattern", self._open),
@@ -53,11 +84,11 @@ class Editor:
         ]
 
     def placed_stamp(self, cell: Point) -> Pattern | None:
-        """The stamp, centred on a cell."""
+        """Return the stamp as it would lie if it were centred on a cell; None if there is none."""
         if not (self.stamp and self.stamp.bbox):
             return None
-        x, y, width, height = self.stamp.bbox
-        return self.stamp.shift(cell[0] - x - width // 2, cell[1] - y - height // 2)
+        (x, y), box = cell, self.stamp.bbox
+        return self.stamp.shift(x - box.x - box.width // 2, y - box.y - box.height // 2)
 
     async def press(self, cell: Point, continuing: bool) -> None:
         """Place the stamp; or toggle a cell, and give the rest of the stroke the same state."""
@@ -69,12 +100,16 @@ class Editor:
         elif cell in scene.world.topology:
             before = None if continuing else await scene.world.snapshot()
             if before is not None or self._pen_state is None:
-                self._pen_state = int(before is None or cell not in before)
+                self._pen_state = 0 if before is not None and cell in before else 1
             await scene.world.edit({cell: self._pen_state})
-            scene.edited(before, await scene.world.snapshot())
+            scene.record_edit(before, await scene.world.snapshot())
 
     async def paste(self, text: str) -> None:
-        """Make a stamp of a pattern's text; in an empty world, under its own rule."""
+        """Make a stamp of a pattern's text. An empty world takes on the pattern's rule.
+
+        Raises:
+            CGPError: The text is not a pattern.
+        """
         await self._hold(parse(text))
 
     async def _pick(self) -> None:
@@ -90,11 +125,12 @@ class Editor:
                 note = f" Its own rule is {pattern.rule}; R changes this world's."
             else:
                 await self._change(lambda now: now.with_rule(pattern.rule))
-        self.stamp = pattern.with_topology("P0,0")
+        self.stamp = pattern.with_topology(_PLANE)
         self._scene.shell.say(f"Enter or a click places it, x turns it, Escape puts it away.{note}")
 
     async def _turn(self, turn: Callable[[Pattern], Pattern]) -> None:
-        self.stamp = self.stamp and turn(self.stamp)
+        if self.stamp is not None:
+            self.stamp = turn(self.stamp)
 
     async def _drop(self) -> None:
         self.stamp = None
@@ -103,7 +139,7 @@ class Editor:
         before = await self._scene.world.snapshot()
         after = change(before)
         await self._scene.load(after)
-        self._scene.edited(before, after)
+        self._scene.record_edit(before, after)
 
     async def _clear(self) -> None:
         self._scene.shell.pause()
@@ -114,6 +150,7 @@ class Editor:
         seen = scene.camera.box(*scene.shell.board_size)
 
         def span(centre: int, length: int, first: int, size: int) -> tuple[int, int]:
+            """The start and length to fill on one axis, within a grid of `size` (0: no bound)."""
             length = min(length, _WIDEST_FILL, size or length)
             start = centre - length // 2
             return max(first, min(start, first + size - length)) if size else start, length
@@ -124,15 +161,6 @@ class Editor:
         box = Box(x, y, width, height)
         await self._change(lambda now: now.with_tree(((now - now.crop(box)) | soup).tree))
 
-    async def _undo(self) -> None:
-        scene = self._scene
-        scene.shell.pause()
-        if (before := scene.timeline.undo()) is not None:
-            await scene.load(before)
-            scene.unsaved = True
-        else:
-            scene.shell.say("There is nothing to undo.")
-
     async def _change_rule(self) -> None:
         now = await self._scene.world.snapshot()
         question = "Rule (such as B36/S23, Day & Night, B3/S23:T64,64; :P0,0 is the plane)"
@@ -141,13 +169,13 @@ class Editor:
 
     async def _reset(self) -> None:
         if await self._scene.may_discard():
-            await self._scene.restart(self._scene.first)
+            await self._scene.restart()
 
     async def _open(self) -> None:
         name = await self._scene.shell.ask(
             "Open (a file, a name, an apgcode or soup:WxH)", choices=list(BUILT_IN)
         )
-        if not name or name == "-":
+        if not name or name == "-":  # standard input is the keyboard now
             return
         pattern = load(name)
         if await self._scene.may_discard():

@@ -1,4 +1,9 @@
-"""The scene for a `World`. It is only a client, so it works the same on every engine."""
+"""The scene for a `World` of cells. It is only a client, so it works the same on every engine.
+
+Tasks are what there is to see, but they are slow. So unless the user has chosen an engine, the
+scene starts on the finest one that can keep up with the screen, and moves to a coarser one when
+the pattern grows or the user speeds up: from `cells` to `tiles`, and from either to `auto`.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -18,15 +23,15 @@ from cgp.engines.registry import ENGINES, can_run, engine_spec
 from cgp.engines.tasks.tiles import MAX_LEVEL
 from cgp.network.host import TaskInfo
 from cgp.network.wiring import MOORE
-from cgp.support.errors import CGPError
 from cgp.support.progress import short
-from cgp.view.drawing import palette as inks
-from cgp.view.drawing.frames import has_colour, stage_for
-from cgp.view.drawing.image import Observer
+from cgp.view.camera import CLOSEST, SMALL_SQUARES
+from cgp.view.drawing import palette
+from cgp.view.drawing.frames import opening_box, wants_colour
+from cgp.view.drawing.observer import Observer
 from cgp.view.drawing.painting import paint, paint_messages
-from cgp.view.history import Timeline
+from cgp.view.history import History, Moment
 from cgp.view.scene import Action
-from cgp.view.scenes.editor import Editor
+from cgp.view.scenes.editor import PatternEditor
 from cgp.view.scenes.inspector import inspect_cell, inspect_tile
 from cgp.view.scenes.tasks import TaskScene
 from cgp.view.screen import Screen
@@ -36,20 +41,50 @@ from cgp.world.world import World, open_world
 _MOST_TASKS = {"cells": 6000, "tiles": 1500}
 _MOST_TASK_GENERATIONS = 1_000_000
 _LONGEST_TASK_STRIDE = 16
+_TASKS_A_LIVE_CELL = 3  # roughly, with those on its border
+_CELLS_A_TILE = 8  # roughly, of the cells that would otherwise have tasks
+_FIRST_TILE_LEVEL = 3
+
+# The search for a period is only a glance, since it competes with the steps and the frames.
 _LARGEST_AREA_ANALYSED = 1 << 18
+_ANALYSIS_GENERATIONS, _ANALYSIS_SECONDS = 400, 0.15
+_SECONDS_BEFORE_ANALYSIS = 0.2  # so that it does not run between the cells of a stroke
+_LEAST_GENERATIONS_BETWEEN_ANALYSES = 64
+
+_LONGEST_RULE_SHOWN = 40
 
 
 def engine_for(pattern: Pattern) -> str:
-    """The finest engine that can run a pattern at the pace of a screen."""
+    """Return the finest engine that can run a pattern at the pace of a screen."""
     rule, grid = pattern.rule, pattern.topology
-    cells = grid.width * grid.height if rule.fills_empty_space else 3 * pattern.population
-    if cells * max(rule.neighbourhood.size // 8, 1) < _MOST_TASKS["cells"]:
+    if rule.fills_empty_space:
+        tasks = grid.width * grid.height
+    else:
+        tasks = _TASKS_A_LIVE_CELL * pattern.population
+    cost_of_a_task = max(rule.neighbourhood.size // len(MOORE), 1)
+    if tasks * cost_of_a_task < _MOST_TASKS["cells"]:
         return "cells"
-    return "tiles" if cells < 8 * _MOST_TASKS["cells"] and can_run("tiles", pattern) else "auto"
+    if tasks < _CELLS_A_TILE * _MOST_TASKS["cells"] and can_run("tiles", pattern):
+        return "tiles"
+    return "auto"
+
+
+def _moment_of(pattern: Pattern) -> Moment[Pattern]:
+    size = pattern.tree.leaves.nbytes + sum(nodes.nbytes for nodes in pattern.tree.levels)
+    return Moment(pattern.generation, pattern, size)
 
 
 class LifeScene(TaskScene):
-    """An `engine` that is given is never changed, except by the user."""
+    """Shows a pattern as it runs, and lets the user edit it.
+
+    Args:
+        first: The pattern to start from, and to reset to.
+        engine: An engine to stay on, until the user changes it. By default the scene chooses.
+        path: The file that saving offers first.
+        options: The engine's, as for `open_world`.
+    """
+
+    world: World
 
     def __init__(
         self, first: Pattern, engine: str | None = None, path: str | None = None, **options: Any
@@ -57,22 +92,22 @@ class LifeScene(TaskScene):
         super().__init__()
         self.first = first
         self.title = first.name or "pattern"
-        self.timeline = Timeline(first)
-        self.editor = Editor(self, path)
-        self._chosen = engine
+        self.editor = PatternEditor(self, path)
+        self._history = History(_moment_of(first))
+        self._chosen_engine = engine
         self._options = options
         self._observer = Observer()
-        self._depth = 0
-        self._behaviour = ""
-        self._analysis: asyncio.Task[None] | None = None
+        self._inspection_depth = 0
+        self._behaviour = ""  # such as "period 2", once that has been found
+        self._analysis: asyncio.Task[None] | None = None  # kept once it has found the behaviour
         self._analyse_at = 0
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         async with open_world(
-            self.first, self._chosen or engine_for(self.first), **self._options
+            self.first, self._chosen_engine or engine_for(self.first), **self._options
         ) as world:
-            self.world: World = world
+            self.world = world
             self.host, self.marks = world, self._observer.marks
             try:
                 yield
@@ -108,83 +143,104 @@ class LifeScene(TaskScene):
     # Time.
 
     async def advance(self, generations: int) -> int:
-        if self.slowest_pace:
+        if self.in_slow_mode:
             return await self.advance_a_phase()
         await self._coarsen_for(generations)
         done = await self.world.advance(generations)
-        if self.timeline.wants_snapshot:
+        if self._history.wants_snapshot:
             began, now = perf_counter(), await self.world.snapshot()
-            self.timeline.passed(now, perf_counter() - began)
+            self._history.record_snapshot(_moment_of(now), perf_counter() - began)
         return done
 
     async def rewind(self, generation: int) -> None:
-        if generation < self.timeline.earliest:
-            raise CGPError(f"The earliest generation that is kept is {self.timeline.earliest:,}.")
+        earlier = self._history.rewind(generation, _moment_of(await self.world.snapshot()))
         self.leave_slow_mode()
-        earlier = self.timeline.rewind(await self.world.snapshot(), generation)
-        await self.load(earlier, same_engine=earlier.generation < generation)
+        # If there is a run ahead, a finer engine would only make it slow.
+        await self.load(earlier.state, same_engine=earlier.generation < generation)
+
+    # Edits, as the editor asks for them.
 
     async def load(self, pattern: Pattern, same_engine: bool = False) -> None:
-        """Go on from other cells, on an engine that suits them."""
-        async with self.steady:
+        """Go on from other cells. Unless the engine is to stay, move to one that suits them."""
+        async with self.engine_lock:
             await self.world.load(
-                pattern, None if self._chosen or same_engine else engine_for(pattern)
+                pattern, None if self._chosen_engine or same_engine else engine_for(pattern)
             )
         self._start_afresh()
 
-    async def restart(self, pattern: Pattern) -> None:
-        """Begin again with a pattern."""
+    async def restart(self, pattern: Pattern | None = None) -> None:
+        """Pause, and begin again with a pattern or with the first one. This can be undone."""
+        pattern = self.first if pattern is None else pattern
         self.shell.pause()
         before = await self.world.snapshot()
         await self.load(pattern)
-        self.timeline.restarted(before, pattern)
+        self._history.restart(_moment_of(pattern), _moment_of(before))
         self.first, self.title, self.unsaved = pattern, pattern.name or "pattern", False
         await self.first_view()
 
-    def edited(self, before: Pattern | None, after: Pattern) -> None:
-        """Take note of a change that the user has made."""
-        self.timeline.changed(before, after)
+    def record_edit(self, before: Pattern | None, after: Pattern) -> None:
+        """Take note of an edit. Without `before`, it is undone together with the last one."""
+        self._history.record_edit(_moment_of(after), None if before is None else _moment_of(before))
         self.unsaved = True
         self._forget_behaviour()
+
+    async def undo(self) -> None:
+        """Pause, and take back the last change, or say that there is none."""
+        self.shell.pause()
+        if before := self._history.undo():
+            await self.load(before.state)
+            self.unsaved = True
+        else:
+            self.shell.say("There is nothing to undo.")
 
     # Engines.
 
     async def _coarsen_for(self, generations: int) -> None:
+        """Move to a coarser engine, if tasks could not run so many generations in good time."""
         world, tasks = self.world, self.world.statistics().tasks
-        if self._chosen or not self.has_tasks:
+        if self._chosen_engine or not self.has_tasks:
             return
         hurried = generations * tasks > _MOST_TASK_GENERATIONS or self.stride > _LONGEST_TASK_STRIDE
         if hurried or tasks > _MOST_TASKS[world.engine]:
             was = world.engine
             tiles = was == "cells" and not hurried and can_run("tiles", await world.snapshot())
-            await self._set_engine("tiles" if tiles else "auto")
+            coarser = "tiles" if tiles else "auto"
+            await self._set_engine(coarser)
             why = "to keep up" if hurried else "as the pattern has grown"
-            self.shell.say(
-                f"Moved from {was} to {'tiles' if tiles else 'auto'} {why}; e changes the engine."
-            )
+            self.shell.say(f"Moved from {was} to {coarser} {why}; e changes the engine.")
 
-    async def _set_engine(self, name: str, **more: Any) -> None:
+    async def _set_engine(self, name: str, level: int | None = None) -> None:
+        """Change the engine, and give it those of the user's options that it knows."""
         known = engine_spec(name).option_names
         options = {key: value for key, value in self._options.items() if key in known}
-        if more.get("level") == 0:
-            name, more = "cells", {"level": None}
-        async with self.steady:
-            await self.world.set_engine(name, **options | more)
+        if level == 0:  # a tile of one cell is a cell
+            name, options["level"] = "cells", None
+        elif level is not None:
+            options["level"] = level
+        async with self.engine_lock:
+            await self.world.set_engine(name, **options)
         self._start_afresh()
 
     async def _change_engine(self) -> None:
         if name := await self.shell.ask("Engine", choices=list(ENGINES)):
             await self._set_engine(name)
-            self._chosen = name
+            self._chosen_engine = name
 
     async def _change_level(self, change: int) -> None:
-        level = 3 if self.world.level is None else max(0, min(self.world.level + change, MAX_LEVEL))
+        now = self.world.level
+        level = _FIRST_TILE_LEVEL if now is None else max(0, min(now + change, MAX_LEVEL))
         await self._set_engine("tiles", level=level)
-        self._chosen, self.network = "tiles", True
+        self._chosen_engine, self.shows_tasks = "tiles", True
 
     def _start_afresh(self) -> None:
+        """Forget what was seen of the cells or the tasks that have just been replaced."""
         self._observer = Observer()
-        self.marks, self.phase, self.messages, self._depth = self._observer.marks, None, (), 0
+        self.marks, self.phase, self.messages, self._inspection_depth = (
+            self._observer.marks,
+            None,
+            (),
+            0,
+        )
         self._forget_behaviour()
         if not self.has_tasks:
             self.leave_slow_mode()
@@ -195,39 +251,33 @@ class LifeScene(TaskScene):
         return (await self.world.snapshot()).bbox
 
     async def first_view(self) -> None:
-        self.camera.fit(stage_for(self.first), *self.shell.board_size, closest=-1)
+        self.camera.fit(opening_box(self.first), *self.shell.board_size, closest=SMALL_SQUARES)
         self.cursor = self.camera.x, self.camera.y
 
-    def come_close(self) -> None:
-        super().come_close()
-        self.camera.scale = min(
-            self.camera.scale + (self.world.level or 0), max(self.world.level or 0, 3) - 3
-        )
+    def zoom_in_for_messages(self) -> None:
+        super().zoom_in_for_messages()
+        self.camera.scale = CLOSEST + (self.world.level or 0)  # a tile is 2^level cells across
 
     async def draw(self, columns: int, rows: int) -> Screen:
         camera = evolve(self.camera)  # keys may move the real one while the server is being asked
         box = camera.box(columns, rows)
-        sight = self.sight = await self._observer.look(self.world, box, camera.zoom, self.network)
+        image = self.sight = await self._observer.look(
+            self.world, box, camera.zoom, self.shows_tasks
+        )
         if stamp := self.editor.placed_stamp(self.cursor):
-            sight.inks[stamp.window(box, camera.zoom) > 0] = inks.PREVIEW
-        screen = paint(sight, camera, columns, rows, has_colour())
+            image.inks[stamp.window(box, camera.zoom) > 0] = palette.PREVIEW
+        screen = paint(image, camera, columns, rows, wants_colour())
         if self.messages:
             level = self.world.level or 0
-            paint_messages(
-                screen,
-                camera,
-                box,
-                self.messages,
-                1 << level,
-                MOORE if level else self.world.rule.offsets,
-            )
+            ports = MOORE if level else self.world.rule.offsets
+            paint_messages(screen, camera, box, self.messages, 1 << level, ports)
         return screen
 
     async def status(self) -> list[str]:
         world, population = self.world, await self.world.population()
         self.trends.record(population, world.statistics())
         if self.generation >= self._analyse_at and not self._analysis:
-            self._analyse_at = 2 * self.generation + 64
+            self._analyse_at = 2 * self.generation + _LEAST_GENERATIONS_BETWEEN_ANALYSES
             self._analysis = asyncio.create_task(self._analyse())
         engine = f"{world.engine} level {world.level}" if world.level else world.engine
         rule = f"{world.rule}:{world.topology}".rstrip(":")
@@ -236,8 +286,8 @@ class LifeScene(TaskScene):
             f"{short(population)} alive",
             engine,
             self._behaviour,
-            rule[:40],
-            "edited" * self.unsaved,
+            rule[:_LONGEST_RULE_SHOWN],
+            "edited" if self.unsaved else "",
         ]
         return [phrase for phrase in phrases if phrase]
 
@@ -248,25 +298,25 @@ class LifeScene(TaskScene):
 
     async def _analyse(self) -> None:
         """Look ahead a little, on a copy, to find the period."""
-        await asyncio.sleep(0.2)  # not between the cells of a stroke
+        await asyncio.sleep(_SECONDS_BEFORE_ANALYSIS)
         now = await self.world.snapshot()
         if area_of(now) < _LARGEST_AREA_ANALYSED and can_run("board", now):
-            found = await asyncio.to_thread(info, now, 400, seconds=0.15, engine="board")
+            found = await asyncio.to_thread(
+                info, now, _ANALYSIS_GENERATIONS, seconds=_ANALYSIS_SECONDS, engine="board"
+            )
             if found.period and found.kind != "settles":
-                self._behaviour = (
-                    found.kind
-                    if found.period == 1 and not found.velocity
-                    else f"period {found.period}"
-                )
-                self._behaviour += f", {found.velocity}" if found.velocity else ""
+                if found.velocity:
+                    self._behaviour = f"period {found.period}, {found.velocity}"
+                else:
+                    self._behaviour = found.kind if found.period == 1 else f"period {found.period}"
                 self.shell.redraw()
                 return
         self._analysis = None
 
     def _inspect_deeper(self) -> None:
-        self._depth += 1
+        self._inspection_depth += 1
 
-    async def inspector(self, task: TaskInfo) -> RenderableType:
+    async def describe_task(self, task: TaskInfo) -> RenderableType:
         if self.world.level:
-            return await inspect_tile(task, self.world, self.cursor, self._depth)
+            return await inspect_tile(task, self.world, self.cursor, self._inspection_depth)
         return inspect_cell(task, self.world.rule.offsets)

@@ -1,6 +1,10 @@
-"""What every scene with tasks has: the network view, slow motion, and killing."""
+"""What every scene with tasks has: the network view, slow mode, and killing a task.
+
+In slow mode, a step is one phase of the real server, and the messages that it traces are drawn.
+"""
 
 import asyncio
+from abc import abstractmethod
 from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
@@ -13,9 +17,8 @@ from cgp.network.protocols.base import Phase
 from cgp.support.errors import CGPError
 from cgp.view.camera import CLOSEST
 from cgp.view.drawing import panels
-from cgp.view.drawing.image import TaskMarks
-from cgp.view.drawing.painting import ALIVE_ARROWS, DEAD_ARROWS
-from cgp.view.scene import Action, Scene
+from cgp.view.drawing.observer import TaskMarks
+from cgp.view.scene import Action, Scene, Section
 
 _PHASES: dict[Phase, str] = {
     "decide": "The woken tasks have worked out their next states.",
@@ -28,19 +31,30 @@ _MOST_MESSAGES_SHOWN = 20_000
 
 
 class TaskScene(Scene):
-    """A scene whose `host` may have tasks."""
+    """A scene whose `host` may have tasks. A subclass sets `host` and `marks` as it starts.
+
+    Attributes:
+        host: The world or the network.
+        marks: What has just happened to its tasks.
+        message_key: A line for the panel that says how messages are drawn.
+        shows_tasks: Whether the user wants the network view.
+        phase: In slow mode, the phase that has just run.
+        messages: The messages of that phase.
+        trends: The charts for the panel.
+        engine_lock: Held to change the engine, and by reads that need it to stay the same.
+    """
 
     host: Host
     marks: TaskMarks
-    message_key = f"{ALIVE_ARROWS[3]} alive   {DEAD_ARROWS[3]} dead"
+    message_key = "→ alive   ⇒ dead"
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = True
+        self.shows_tasks = True
         self.phase: Phase | None = None
         self.messages: Sequence[Event] = ()
         self.trends = panels.Trends()
-        self.steady = asyncio.Lock()  # held to keep the engine from changing
+        self.engine_lock = asyncio.Lock()
         self._scale_before_slow = 0
 
     @property
@@ -48,16 +62,21 @@ class TaskScene(Scene):
         """Whether there is a network to show just now."""
         return True
 
+    @property
+    def in_slow_mode(self) -> bool:
+        """Whether a step is one phase, rather than whole generations."""
+        return self.slowest_pace > 0
+
     def interrupt(self) -> None:
         self.host.interrupt()
 
     def place_at_cursor(self) -> Address:
-        """What to name to the host for the task under the cursor."""
+        """Return the place that names the task under the cursor, for `inspect` and `kill`."""
         return self.cursor
 
     def actions(self) -> list[Action]:
         return [
-            Action("v", "Show or hide the tasks", self._toggle_network, "tasks"),
+            Action("v", "Show or hide the tasks", self._toggle_tasks, "tasks"),
             Action(
                 "z",
                 "Slow mode: pause the server between phases, and show messages",
@@ -68,7 +87,7 @@ class TaskScene(Scene):
         ]
 
     async def advance_a_phase(self) -> int:
-        """What `advance` does in slow mode."""
+        """Run one phase and keep its messages. Return 1 if it completed a generation, or 0."""
         before = self.generation
         with self.host.trace(_MOST_MESSAGES_SHOWN) as trace:
             self.phase = await self.host.step_phase()
@@ -76,8 +95,8 @@ class TaskScene(Scene):
         return self.generation - before
 
     def leave_slow_mode(self) -> None:
-        """Go back to whole generations, if it was on."""
-        if self.slowest_pace:
+        """Go back to whole generations and to the scale from before, if slow mode is on."""
+        if self.in_slow_mode:
             self.slowest_pace, self.phase, self.messages = 0, None, ()
             self.camera.scale = self._scale_before_slow
 
@@ -85,20 +104,20 @@ class TaskScene(Scene):
         if not self.has_tasks:
             raise CGPError("This engine has no tasks. Press e, and choose cells or tiles.")
 
-    async def _toggle_network(self) -> None:
+    async def _toggle_tasks(self) -> None:
         self._require_tasks()
-        self.network = not self.network
+        self.shows_tasks = not self.shows_tasks
 
     async def _toggle_slow(self) -> None:
         self._require_tasks()
-        if self.slowest_pace:
+        if self.in_slow_mode:
             self.leave_slow_mode()
             return
-        self.slowest_pace, self.network = _SLOW_SECONDS, True
+        self.slowest_pace, self.shows_tasks = _SLOW_SECONDS, True
         self._scale_before_slow = self.camera.scale
-        self.come_close()
+        self.zoom_in_for_messages()
 
-    def come_close(self) -> None:
+    def zoom_in_for_messages(self) -> None:
         """Zoom in until there is room to draw messages."""
         self.camera.scale, (self.camera.x, self.camera.y) = CLOSEST, self.cursor
 
@@ -110,42 +129,38 @@ class TaskScene(Scene):
                 "There is no task under the cursor. Move it with w, a, s, d or the mouse."
             )
         await self.host.kill(self.place_at_cursor())
-        self.network = True
+        self.shows_tasks = True
         self.marks.restarted.add(task.address)
         self.shell.say(
             f"Killed the task at {task.address}. A new one has its state and its mailbox."
         )
 
-    async def inspector(self, task: TaskInfo) -> RenderableType:
-        """The panel for one task."""
-        raise NotImplementedError
+    @abstractmethod
+    async def describe_task(self, task: TaskInfo) -> RenderableType:
+        """Return the panel's section for one task."""
 
-    async def panel(self) -> list[tuple[str, RenderableType]]:
-        async with self.steady:
+    async def panel(self) -> list[Section]:
+        async with self.engine_lock:
             return await self._sections()
 
-    async def _sections(self) -> list[tuple[str, RenderableType]]:
+    async def _sections(self) -> list[Section]:
         if not self.has_tasks:
             return [(self.title, self.trends)]
-        sections: list[tuple[str, RenderableType]] = [
+        sections: list[Section] = [
             (self.title, Group(self.trends, panels.totals(self.host.statistics())))
         ]
-        if self.slowest_pace:
-            key = f"\n{self.message_key}" * bool(self.messages)
-            story = _PHASES[self.phase] + key if self.phase else "Press n for a phase, or g."
+        if self.in_slow_mode:
+            story = _PHASES[self.phase] if self.phase else "Press n for a phase, or g."
+            if self.phase and self.messages:
+                story += f"\n{self.message_key}"
             sections = [(f"phase: {self.phase or 'none yet'}", Text(story))]
-        if self.network:
+        if self.shows_tasks:
             task = await self.host.inspect(self.place_at_cursor())
             sections.append(("legend", panels.legend()))
             body = (
-                await self.inspector(task)
+                await self.describe_task(task)
                 if task
                 else Text("None here. Move the cursor with w, a, s, d or the mouse.", "dim")
             )
             sections.append((f"task {task.address}" if task else "task", body))
         return sections
-
-
-def condition_of(task: TaskInfo) -> str:
-    """Whether a task is awake, in a word."""
-    return "awake" if task.due else "lingering" if task.idle else "asleep"

@@ -1,0 +1,126 @@
+"""Takes one image after another of a running world, and colours what has changed between them.
+
+An engine knows neither how old a cell is nor which tasks are new. Both are worked out here, by
+comparing each look with the last one. So they cost a run nothing, and work on every engine.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgp.core.pattern import Pattern
+from cgp.core.topology import Box, Point
+from cgp.network.host import TaskInfo
+from cgp.network.procedure import Address
+from cgp.view.drawing import palette
+from cgp.view.drawing.image import ALIVE, FIRST_DYING_STATE, CellImage, Window
+from cgp.world.world import World
+
+_MOST_TASKS_SHOWN = 8000
+_OLDEST = 100  # ages stop here, so that they fit in a byte
+_OUTLINE_MARGIN = 8  # a region is cut off this far beyond the view, where the cut cannot be seen
+
+
+class TaskMarks:
+    """Tells tasks apart, and notices which have come and gone since the last generation seen.
+
+    Attributes:
+        restarted: Add a task's address here, and it is marked until the next generation.
+    """
+
+    def __init__(self) -> None:
+        self.restarted: set[Address] = set()
+        self._generation = -1
+        self._latest: set[Address] | None = None  # the tasks at the last look
+        self._before: set[Address] | None = None  # those at the last look at another generation
+
+    def inks_of(
+        self, tasks: list[TaskInfo], generation: int, is_live: Callable[[TaskInfo], bool]
+    ) -> dict[Address, int]:
+        """Return the ink for each task, and for each that has just been reaped."""
+        present = {task.address for task in tasks}
+        if generation != self._generation:
+            self._before, self._generation = self._latest, generation
+            self.restarted.clear()
+        self._latest = present
+        before = present if self._before is None else self._before
+        inks = dict.fromkeys(before - present, palette.REAPED)
+        for task in tasks:
+            if is_live(task):
+                ink = palette.LIVE if task.due else palette.LIVE_ASLEEP
+            elif task.address not in before:
+                ink = palette.SPAWNED
+            elif task.due:
+                ink = palette.BORDER
+            else:
+                ink = palette.LINGERING if task.idle else palette.BORDER_ASLEEP
+            inks[task.address] = ink
+        return inks | dict.fromkeys(self.restarted, palette.RESTARTED)
+
+
+class Observer:
+    """Remembers what it last saw of one world, for ages and for spawns and reaps."""
+
+    def __init__(self) -> None:
+        self.marks = TaskMarks()
+        self._ages: NDArray[np.uint8] = np.zeros((0, 0), np.uint8)
+        self._corner: Point = (0, 0)  # the cell that the ages start from
+        self._generation = -1
+
+    def colour(
+        self, window: Window, box: Box, zoom: int, source: Pattern | World, generation: int
+    ) -> CellImage:
+        """Make an image from a window that has already been read from a pattern or a world."""
+        ages = 0 if zoom else self._update_ages(window == ALIVE, box, generation)
+        return CellImage.of_window(window, box, zoom, source.rule, source.topology, ages)
+
+    async def look(self, world: World, box: Box, zoom: int, network: bool) -> CellImage:
+        """Take an image of a box of a world; with `network`, of its tasks or regions too."""
+
+        async def read() -> tuple[Window, list[TaskInfo] | None, int, int]:
+            window, level = await world.window(box, zoom), world.level
+            shown = network and level is not None and world.statistics().tasks <= _MOST_TASKS_SHOWN
+            return window, await world.tasks() if shown else None, level or 0, world.generation
+
+        # In one visit to the server, so that the cells and the tasks are of one generation.
+        window, tasks, level, generation = await world.bridge.call(read)
+        image = self.colour(window, box, zoom, world, generation)
+        if network and world.engine == "regions":
+            near = box.widened(_OUTLINE_MARGIN << zoom)
+            parts = [region.within(near) for region in await world.outlines()]
+            image.tiles = [(part, palette.BORDER) for part in parts if part]
+        if tasks is None:
+            return image
+        # A level 1 tile's state is a tuple of its four cells, which is true even if all are dead.
+        inks = self.marks.inks_of(
+            tasks, generation, lambda task: any(task.state) if level == 1 else bool(task.state)
+        )
+        side = 1 << level
+        for (x, y), ink in inks.items():
+            column, row = x - box.x, y - box.y
+            if not (-side < column < box.width and -side < row < box.height):
+                continue
+            if level:
+                image.tiles.append((world.topology.clip(Box(x, y, side, side)), ink))
+            elif not zoom and window[row, column] < FIRST_DYING_STATE:
+                image.inks[row, column] = ink
+        return image
+
+    def _update_ages(
+        self, alive: NDArray[np.bool_], box: Box, generation: int
+    ) -> NDArray[np.uint8]:
+        """Count for how many looks in a row, at different generations, each cell has been alive."""
+        ages = np.zeros(alive.shape, np.uint8)
+        # The camera may have moved, so carry over the part of the old view that is still in sight.
+        dx, dy = self._corner[0] - box.x, self._corner[1] - box.y
+        old_height, old_width = self._ages.shape
+        if -old_width < dx < box.width and -old_height < dy < box.height:
+            kept = self._ages[max(-dy, 0) : box.height - dy, max(-dx, 0) : box.width - dx]
+            kept_height, kept_width = kept.shape
+            ages[max(dy, 0) :, max(dx, 0) :][:kept_height, :kept_width] = kept
+        if generation != self._generation:
+            ages += 1
+        self._ages = np.where(alive, np.clip(ages, 1, _OLDEST), 0).astype(np.uint8)
+        self._corner, self._generation = (box.x, box.y), generation
+        return self._ages

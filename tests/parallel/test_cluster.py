@@ -1,8 +1,9 @@
-"""Ctrl-C, and clusters that die: each ends in the right result or in one message."""
+"""Ctrl-C, and clusters that die or are not there: each ends rightly, or in one message."""
 
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -143,3 +144,11 @@ def test_ctrl_c_drops_the_jobs_on_a_client_that_was_lent(tmp_path):
             interrupt_soon()
             executor.gather(handles)
         assert client.submit(abs, -1).result(timeout=30) == 1
+
+
+def test_an_unreachable_scheduler():
+    pytest.importorskip("distributed")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(cgp.CGPError, match="Found no Dask scheduler"):
+            cgp.run("glider", 1, cluster=f"tcp://127.0.0.1:{unused.getsockname()[1]}")

@@ -9,9 +9,9 @@ from cgp.core.pattern import Pattern
 from cgp.core.quadtree import MAX_DEPTH
 from cgp.core.topology import Point
 from cgp.engines.base import Engine
-from cgp.engines.hashlife import loops
-from cgp.engines.hashlife.loops import ANSWER, DEPTH
+from cgp.engines.hashlife import recursion as loops
 from cgp.engines.hashlife.node_pool import NodePool
+from cgp.engines.hashlife.recursion import ANSWER, DEPTH
 from cgp.support.errors import LimitError
 from cgp.support.units import bytes_of
 

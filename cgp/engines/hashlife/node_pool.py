@@ -5,8 +5,8 @@ import numpy as np
 from cgp.compile.hash_table import Array
 from cgp.core import leaves as leaf
 from cgp.core.quadtree import MAX_DEPTH, Quadtree
-from cgp.engines.hashlife import loops
-from cgp.engines.hashlife.loops import (
+from cgp.engines.hashlife import recursion as loops
+from cgp.engines.hashlife.recursion import (
     DEPTH,
     DONE,
     FRAME,

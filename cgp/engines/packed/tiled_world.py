@@ -20,8 +20,8 @@ from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.core.topology import Box, Point
 from cgp.engines.base import Engine
-from cgp.engines.packed import loops
-from cgp.engines.packed.loops import ENDLESS, QUEUED, ROUND, TILES, VISITS, Axis, Tiling
+from cgp.engines.packed import rounds as loops
+from cgp.engines.packed.rounds import ENDLESS, QUEUED, ROUND, TILES, VISITS, Axis, Tiling
 from cgp.support.errors import LimitError
 
 MAX_TILE_BYTES = 1 << 32

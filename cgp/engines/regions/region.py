@@ -14,7 +14,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
 from cgp.core.soup import Soup
 from cgp.core.topology import Box, Point
-from cgp.engines.packed.loops import ENDLESS, Axis
+from cgp.engines.packed.rounds import ENDLESS, Axis
 from cgp.engines.packed.tiled_world import Grain, Squares, TileBatch, Tiled, axes_for
 from cgp.engines.regions.treemap import Rectangle, Sample
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cgp.core.pattern import Pattern
 from cgp.formats import life10x, macrocell, plaintext, rle
-from cgp.formats.builder import require
 from cgp.formats.reading import as_pattern
+from cgp.formats.writing import check_can_hold
 from cgp.support.errors import FormatError, suggestion
 from cgp.support.files import PathLike, write_text
 from cgp.support.text import quoted
@@ -17,7 +17,7 @@ from cgp.support.text import quoted
 def _write_apgcode(pattern: Pattern) -> str:
     from cgp.analysis.info import info
 
-    require(pattern, pattern.is_life, "An apgcode")
+    check_can_hold(pattern, pattern.is_life, "An apgcode")
     _, _, width, height = pattern.bbox or (0, 0, 0, 0)
     code = info(pattern, seconds=5).apgcode if width * height <= 1 << 20 else None
     if code is None:

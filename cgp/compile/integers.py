@@ -1,47 +1,60 @@
-"""The rule's circuit on Python integers, each of which holds a whole rectangle of cells."""
+"""A rule's circuit on Python integers, each of which holds a whole rectangle of cells.
+
+A loop over the gates would cost more than the gates themselves. So the circuit is written out once
+as a function of straight-line Python, with a line for each gate. To write it, the circuit is run on
+stand-ins for integers, whose operators add a line of source in place of computing anything.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import count
-from typing import Any
 
 from cgp.core.leaves import planes_for
 from cgp.core.rules.rule import Rule
 
+Step = Callable[..., list[int]]
+
+
+class _Variable:
+    """A local of the function that is being written. Making one adds the line that sets it."""
+
+    def __init__(self, lines: list[str], expression: str) -> None:
+        self._lines = lines
+        self.name = f"word{len(lines)}"
+        lines.append(f"{self.name} = {expression}")
+
+    def __and__(self, other: "_Variable") -> "_Variable":
+        return _Variable(self._lines, f"{self.name} & {other.name}")
+
+    def __or__(self, other: "_Variable") -> "_Variable":
+        return _Variable(self._lines, f"{self.name} | {other.name}")
+
+    def __xor__(self, other: "_Variable") -> "_Variable":
+        return _Variable(self._lines, f"{self.name} ^ {other.name}")
+
+    def __invert__(self) -> "_Variable":
+        return _Variable(self._lines, f"~{self.name}")
+
 
 @lru_cache(maxsize=256)
-def integer_step(rule: Rule, stride: int) -> Callable[..., list[int]]:
-    """The rule's circuit as a function from planes to planes, on integers with rows of `stride`
-    bits. It is written out as straight-line Python, since a loop over the gates would cost
-    more than the gates themselves."""
+def integer_step(rule: Rule, stride: int) -> Step:
+    """Return a function that takes the bit planes of some states, and gives a list of the next.
+
+    In each plane, the cell (x, y) is bit y * stride + x. Nothing stops a shift at the end of a row,
+    so the results are wrong within the rule's range of the rim, and may be negative. The caller
+    leaves a margin there, and masks it off.
+
+    Raises:
+        RuleError: The rule has no circuit.
+    """
     lines: list[str] = []
-    names = (f"w{number}" for number in count())
 
-    class Word:
-        def __init__(self, expression: str) -> None:
-            self.name = next(names)
-            lines.append(f"{self.name} = {expression}")
-
-        def __and__(self, other: "Word") -> "Word":
-            return Word(f"{self.name} & {other.name}")
-
-        def __or__(self, other: "Word") -> "Word":
-            return Word(f"{self.name} | {other.name}")
-
-        def __xor__(self, other: "Word") -> "Word":
-            return Word(f"{self.name} ^ {other.name}")
-
-        def __invert__(self) -> "Word":
-            return Word(f"~{self.name}")
-
-    def shift(word: Word, dx: int, dy: int) -> Word:
+    def shift(word: _Variable, dx: int, dy: int) -> _Variable:
         bits = dy * stride + dx
-        return Word(f"{word.name} >> {bits}" if bits > 0 else f"{word.name} << {-bits}")
+        return _Variable(lines, f"{word.name} >> {bits}" if bits > 0 else f"{word.name} << {-bits}")
 
-    planes = [f"p{plane}" for plane in range(planes_for(rule.states - 1))]
-    results = rule.circuit().evaluate([Word(plane) for plane in planes], shift)
+    parameters = [f"plane{i}" for i in range(planes_for(rule.states - 1))]
+    results = rule.circuit().evaluate([_Variable(lines, name) for name in parameters], shift)
     lines.append(f"return [{', '.join(word.name for word in results)}]")
-    namespace: dict[str, Any] = {}
-    exec("\n    ".join([f"def step({', '.join(planes)}):", *lines]), namespace)
-    step: Callable[..., list[int]] = namespace["step"]
-    return step
+    namespace: dict[str, Step] = {}
+    exec("\n    ".join([f"def step({', '.join(parameters)}):", *lines]), namespace)
+    return namespace["step"]

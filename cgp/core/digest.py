@@ -16,9 +16,9 @@ from cgp.core.quadtree import Quadtree
 
 
 def digest_of(tree: Quadtree) -> str:
-    """64 hexadecimal digits, which are equal for trees with the same states in the same places."""
+    """Return 64 hexadecimal digits, equal for any trees with the same states in the same places."""
     tree = _in_standard_squares(tree)
-    digest = sha256(f"{tree.x:x} {tree.y:x} {tree.depth:x} {tree.leaves.shape[1]:x}\n".encode())
+    digest = sha256(f"{tree.x:x} {tree.y:x} {tree.depth:x} {tree.planes:x}\n".encode())
     met = np.array([tree.root])  # a level's nodes, in the order in which they were first met
     for nodes in reversed(tree.levels):
         quarters = nodes[met].ravel()

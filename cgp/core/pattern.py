@@ -1,8 +1,7 @@
 """`Pattern`: cells in their places, with the rule and grid that they live under."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from io import BytesIO
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from typing import Self
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cgp.core import algebra, leaves, raster
 from cgp.core.leaves import States
+from cgp.core.pretty import PrettyPrinter, thumbnail
 from cgp.core.quadtree import Quadtree
 from cgp.core.rules.notation import LIFE, parse_rulestring
 from cgp.core.rules.rule import Rule
@@ -19,18 +19,31 @@ from cgp.support.errors import CGPError, check_type, whole_number
 
 _CELLS_AT_A_TIME = 1 << 16
 _WIDEST_TEXT_PICTURE = 1000
+_MOST_CELLS_SHOWN_AS_CODE = 100
+
+Window = NDArray[np.uint8] | NDArray[np.float32]
+"""A picture of a box, indexed [y, x]: its states or, when zoomed out, its densities."""
 
 
 @frozen(eq=False, repr=False)
 class Pattern:
     """An immutable world at one generation. x grows right and y grows down.
 
+    Make one with `cgp.load`, `cgp.parse`, `from_cells`, `from_array` or `soup`.
+
     Two patterns are equal when they have the same cells, in the same states and places.
     Operations keep the rule, grid and generation of the left-hand pattern. Its name, author and
     comments stay too, unless `crop`, `|`, `-` or `&` makes another pattern of it.
 
-    A pattern with no position of its own has the size of its box in `floating`. It starts at
-    (0, 0) on the plane, and that box is centred on the first bounded grid that it is given.
+    Attributes:
+        tree: The cells.
+        topology: The grid that it lies on.
+        floating: For a pattern with no position of its own, the width and height of its box. It
+            starts at (0, 0) on the plane, and that box is centred on the first bounded grid that
+            it is given. None for a pattern that has a position.
+
+    Raises:
+        CGPError: A cell is outside the grid, or is in a state that the rule does not have.
     """
 
     tree: Quadtree = field(factory=Quadtree.empty)
@@ -45,7 +58,7 @@ class Pattern:
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.tree, Quadtree):
             raise CGPError("Make a pattern with cgp.load, cgp.parse or Pattern.from_cells.")
-        if 1 << self.tree.leaves.shape[1] > self.rule.states:
+        if 1 << self.tree.planes > self.rule.states:  # or else every state that fits is allowed
             highest = int(leaves.unpack(self.tree.leaves).max())
             if highest >= self.rule.states:
                 raise CGPError(
@@ -65,12 +78,26 @@ class Pattern:
     def from_cells(
         cls, cells: Iterable[Point] | Mapping[Point, int], rule: Rule | str = LIFE
     ) -> Self:
-        """A pattern of live (x, y) cells, or of a mapping from cells to their states."""
+        """Make a pattern of live (x, y) cells, or of a mapping from cells to their states.
+
+        The cells stay where they are given, even if `rule` names a bounded grid.
+
+        Raises:
+            RuleError: The rule string is misspelt or impossible.
+            CGPError: A cell is not a pair of whole numbers on the grid, or the rule lacks a state.
+        """
         return cls(_tree_of(cells), *_rule_and_grid(rule, Topology()))
 
     @classmethod
     def from_array(cls, array: ArrayLike, rule: Rule | str = LIFE) -> Self:
-        """A pattern of an array of states, indexed [y, x]. A bounded grid centres it."""
+        """Make a pattern of an array of states, indexed [y, x].
+
+        It starts at (0, 0) on the plane, and is centred if `rule` names a bounded grid.
+
+        Raises:
+            RuleError: The rule string is misspelt or impossible.
+            CGPError: It is not a 2D array of the rule's states, or has cells outside the grid.
+        """
         states = _states_of(array)
         if states.ndim != 2:
             raise CGPError(f"A pattern needs an array of 2 dimensions, not {states.ndim}.")
@@ -87,13 +114,28 @@ class Pattern:
         seed: int = 0,
         rule: Rule | str = LIFE,
     ) -> Self:
-        """Random cells. The same arguments always give the same ones."""
+        """Make a box of random cells. The same arguments always give the same ones.
+
+        Args:
+            density: The chance, from 0 to 1, that each cell is alive.
+            rule: If it names a bounded grid, the soup is centred on that.
+
+        Raises:
+            LimitError: The box has more than 2^31 cells, or is more than 2^22 across.
+            CGPError: An argument is out of range, or the soup does not fit on the grid.
+        """
         blank, soup = cls.blank_for(Soup(width, height, density, seed), rule)
         return evolve(blank, tree=soup.tree())
 
     @classmethod
     def blank_for(cls, soup: Soup, rule: Rule | str) -> tuple[Self, Soup]:
-        """The pattern that a soup makes, but with no cells yet; and the soup in its place there."""
+        """Return a soup's pattern with no cells yet, and the soup moved to its place there.
+
+        This is for an engine that makes the cells itself, each part where it is needed.
+
+        Raises:
+            CGPError: The rule string is wrong, or the soup does not fit on its grid.
+        """
         parsed, grid = _rule_and_grid(rule, Topology())
         blank = cls(rule=parsed, topology=grid, name=f"soup {soup.width}x{soup.height}")
         if not grid.bounded:
@@ -126,21 +168,22 @@ class Pattern:
         return self.rule == LIFE and not self.topology.bounded
 
     def cells(self) -> Iterator[Point]:
-        """The (x, y) of each cell that is not dead, lazily and in no particular order."""
+        """Yield the (x, y) of each cell that is not dead, lazily and in no particular order."""
         return (cell for cell, _ in self.items())
 
     def items(self) -> Iterator[tuple[Point, int]]:
-        """The same cells, each with its state."""
+        """Yield ((x, y), state) for each cell that is not dead, lazily and in no set order."""
         for part in self.tree.parts(_CELLS_AT_A_TIME):
             xs, ys, states, left, top = raster.to_points(self.tree, part)
             for x, y, state in zip(xs.tolist(), ys.tolist(), states.tolist(), strict=True):
                 yield (left + x, top + y), state
 
     def __getitem__(self, cell: Point) -> int:
-        """The state of one cell: `pattern[x, y]`."""
+        """Return the state of one cell, as in `pattern[x, y]`."""
         return int(self.to_array((*cell_of(cell), 1, 1))[0, 0])
 
     def __contains__(self, cell: Point) -> bool:
+        """Whether the cell at (x, y) is not dead."""
         return self[cell] != 0
 
     def __bool__(self) -> bool:
@@ -148,30 +191,55 @@ class Pattern:
         return bool(self.tree.root)
 
     def __iter__(self) -> Iterator[Point]:
+        """Yield the (x, y) of each cell that is not dead."""
         return self.cells()
 
     def to_array(self, box: tuple[int, int, int, int] | None = None) -> States:
-        """The states in `box`, indexed [y, x]: by default the whole of a finite grid, and
-        otherwise the bounding box."""
+        """Return the states in a box, as an array indexed [y, x].
+
+        Args:
+            box: (x, y, width, height). By default it is the whole of a finite grid, and
+                otherwise the bounding box.
+
+        Raises:
+            LimitError: The box has more than 2^30 cells.
+            CGPError: `box` is not four whole numbers, or has a negative side.
+        """
         whole = self.topology.box if self.topology.finite else self.bbox
         return raster.to_array(self.tree, box_of(box or whole or (0, 0, 0, 0)))
 
-    def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
-        """A picture of `box`, indexed [y, x], at a cost that follows the picture's size.
+    def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> Window:
+        """Return a picture of `box`, indexed [y, x], at a cost that follows the picture's size.
 
         At zoom 0 it holds states. Above that, each element holds the share (0 to 1) of a square
         of 2^zoom cells each way that is not dead; those squares may lie up to one from their place.
+
+        Raises:
+            LimitError: The picture is too large.
+            CGPError: `box` is not (x, y, width, height), or the zoom is negative.
         """
         zoom = whole_number(zoom, "The zoom", 0)
         return raster.densities(self.tree, box_of(box), zoom) if zoom else self.to_array(box)
 
     def with_rule(self, rule: Rule | str) -> Self:
-        """The same cells under another rule. The grid stays, unless the rule string names one."""
+        """Return the same cells under another rule. The grid stays, unless the rule names one.
+
+        Raises:
+            RuleError: The rule string is misspelt or impossible.
+            CGPError: A cell is outside the new grid, or in a state that the new rule lacks.
+        """
         parsed, grid = _rule_and_grid(rule, self.topology)
         return evolve(self, rule=parsed).with_topology(grid)
 
     def with_topology(self, topology: Topology | str) -> Self:
-        """The same cells on another grid. "P0,0" is the infinite plane."""
+        """Return the same cells on another grid, such as "T64,64". "P0,0" is the infinite plane.
+
+        A pattern with no position of its own is centred on a bounded grid.
+
+        Raises:
+            RuleError: The grid is misspelt or impossible.
+            CGPError: A cell is outside the new grid.
+        """
         grid = Topology.parse(topology) if isinstance(topology, str) else topology
         check_type(grid, Topology, "A grid is a Topology, or text such as 'T64,64'")
         if not (self.floating and grid.bounded):
@@ -180,28 +248,53 @@ class Pattern:
         return evolve(self.shift(-(width // 2), -(height // 2)), topology=grid)
 
     def with_states(self, changes: Mapping[Point, int]) -> Self:
-        """This pattern with some cells set to the given states."""
+        """Return this pattern with some (x, y) cells set to the given states. 0 clears a cell.
+
+        Raises:
+            CGPError: A cell would be outside the grid, or in a state that the rule lacks.
+        """
         cleared = algebra.merged(self.tree, _tree_of(list(changes)), algebra.without)
         return self.with_tree(algebra.merged(cleared, _tree_of(changes), algebra.overlay))
 
     def with_tree(self, tree: Quadtree, generations_later: int = 0) -> Self:
-        """Other cells in the same world."""
+        """Return a pattern of a tree's cells, with this one's rule, grid, name and comments.
+
+        Raises:
+            CGPError: A cell is outside the grid, or in a state that the rule lacks.
+        """
         generation = self.generation + generations_later
         return evolve(self, tree=tree, generation=generation, floating=None)
 
     def with_cells(
         self, cells: Iterable[Point] | Mapping[Point, int], generations_later: int = 0
     ) -> Self:
-        """Other cells in the same world, given as for `from_cells`."""
+        """Return a pattern of other cells, with this one's rule, grid, name and comments.
+
+        Args:
+            cells: Live (x, y) cells, or a mapping from cells to their states.
+            generations_later: How much to add to the generation.
+
+        Raises:
+            CGPError: A cell is outside the grid, or in a state that the rule lacks.
+        """
         return self.with_tree(_tree_of(cells), generations_later)
 
     def shift(self, dx: int, dy: int) -> Self:
-        """Move right by dx and down by dy."""
+        """Return the pattern moved right by dx and down by dy.
+
+        Raises:
+            CGPError: A cell would leave a bounded grid: it is not wrapped round.
+        """
         x, y = self.tree.x + whole_number(dx, "dx"), self.tree.y + whole_number(dy, "dy")
         return self.with_tree(evolve(self.tree, x=x, y=y))
 
     def rotate(self, quarter_turns: int = 1) -> Self:
-        """Turn clockwise. The corner of the bounding box stays where it is."""
+        """Return the pattern turned clockwise. The corner of its bounding box stays where it is.
+
+        Raises:
+            CGPError: It is given 90, 180 or 270, which look like degrees; or a cell would leave a
+                bounded grid.
+        """
         tree = self.tree
         if abs(whole_number(quarter_turns, "The number of quarter turns")) in (90, 180, 270):
             raise CGPError(
@@ -212,7 +305,11 @@ class Pattern:
         return self._in_place(tree)
 
     def flip(self, axis: str = "x") -> Self:
-        """Swap left and right ("x") or top and bottom ("y"), within the bounding box."""
+        """Return the mirror image in the same box: "x" swaps left and right, "y" top and bottom.
+
+        Raises:
+            CGPError: The axis is neither of those.
+        """
         if axis not in ("x", "y"):
             raise CGPError(f"The axis must be 'x' or 'y', not {axis!r}.")
         if axis == "y":
@@ -220,6 +317,7 @@ class Pattern:
         return self._in_place(algebra.transposed(algebra.flipped(algebra.transposed(self.tree))))
 
     def _in_place(self, tree: Quadtree) -> Self:
+        """These cells, moved so that their bounding box has the same corner as now."""
         if not (self.bbox and tree.bbox):
             return self
         x, y = tree.x + self.bbox.x - tree.bbox.x, tree.y + self.bbox.y - tree.bbox.y
@@ -227,19 +325,35 @@ class Pattern:
         return evolve(self, tree=evolve(tree, x=x, y=y), floating=floating)
 
     def crop(self, box: tuple[int, int, int, int]) -> Self:
-        """Only the cells inside (x, y, width, height)."""
+        """Return only the cells inside (x, y, width, height), in the same places.
+
+        Raises:
+            CGPError: `box` is not four whole numbers, or has a negative side.
+        """
         return self._derived(algebra.cropped(self.tree, box_of(box)))
 
     def union(self, other: "Pattern") -> Self:
-        """The cells of both (also `|`). Where they meet, the other's state wins."""
+        """Return the cells of both patterns, as `|` does. Where they meet, the other's state wins.
+
+        Raises:
+            CGPError: `other` is not a pattern, or has a cell that this grid or rule cannot hold.
+        """
         return self._merged(other, algebra.overlay)
 
     def difference(self, other: "Pattern") -> Self:
-        """The cells that the other does not have (also `-`)."""
+        """Return the cells of this pattern where the other is dead, as `-` does.
+
+        Raises:
+            CGPError: `other` is not a pattern.
+        """
         return self._merged(other, algebra.without)
 
     def intersection(self, other: "Pattern") -> Self:
-        """The cells that the other has too (also `&`)."""
+        """Return the cells of this pattern where the other is not dead, as `&` does.
+
+        Raises:
+            CGPError: `other` is not a pattern.
+        """
         return self._merged(other, algebra.within)
 
     def _merged(self, other: "Pattern", merge: algebra.Merge) -> Self:
@@ -282,27 +396,16 @@ class Pattern:
         rows = np.array(list(".Oo"))[np.minimum(self.to_array(self.bbox), 2)]
         return "\n".join("".join(row) for row in rows)
 
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+    def _repr_pretty_(self, printer: PrettyPrinter, _is_cycle: bool) -> None:
         """What Hypothesis and IPython print: for a small pattern, code that makes it."""
-        if self.population > 100:
+        if self.population > _MOST_CELLS_SHOWN_AS_CODE:
             printer.text(repr(self))
         else:
             printer.text(f"Pattern.from_cells({dict(self.items())}, {self.rulestring!r})")
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
-        from PIL import Image
-
-        x, y, width, height = self.bbox or (0, 0, 1, 1)
-        zoom = (max(width, height) >> 9).bit_length()
-        across, down = (width >> zoom) + 3, (height >> zoom) + 3
-        seen = self.window((x - (1 << zoom), y - (1 << zoom), across << zoom, down << zoom), zoom)
-        ink = np.where(seen > 0, 0.3 + 0.7 * (seen / (seen.max() or 1) if zoom else seen == 1), 0)
-        image = Image.fromarray((255 - 235 * ink).astype(np.uint8))
-        scale = min(12, max(1, 520 // max(across, down)))
-        file = BytesIO()
-        image.resize((across * scale, down * scale), Image.Resampling.NEAREST).save(file, "PNG")
-        return file.getvalue()
+        return thumbnail(self.tree)
 
 
 def _rule_and_grid(rule: Rule | str, default: Topology) -> tuple[Rule, Topology]:
@@ -312,8 +415,8 @@ def _rule_and_grid(rule: Rule | str, default: Topology) -> tuple[Rule, Topology]
     return parsed, grid or default
 
 
-def cell_of(cell: Any) -> Point:
-    """Check that something is an (x, y) pair, and return it as Python integers."""
+def cell_of(cell: Iterable[object]) -> Point:
+    """Return a user's (x, y) as Python integers, or raise a `CGPError` if it is no such pair."""
     try:
         x, y = cell
     except (TypeError, ValueError):
@@ -345,8 +448,9 @@ def _states_of(values: ArrayLike) -> States:
 
 
 def box_of(box: tuple[int, int, int, int]) -> Box:
-    """Check that something is (x, y, width, height)."""
-    if not hasattr(box, "__len__") or len(box) != 4:
+    """Return a user's (x, y, width, height) as a `Box`, or raise a `CGPError` if it is not one."""
+    if not isinstance(box, Sized) or len(box) != 4:
         raise CGPError(f"A box is (x, y, width, height), not {box!r}.")
-    width, height = whole_number(box[2], "A width", 0), whole_number(box[3], "A height", 0)
-    return Box(*cell_of(box[:2]), width, height)
+    x, y, width, height = box
+    width, height = whole_number(width, "A width", 0), whole_number(height, "A height", 0)
+    return Box(*cell_of((x, y)), width, height)

@@ -1,108 +1,86 @@
-"""The Store comonad: a value at every index, and one index in focus."""
+"""The Store comonad: a value at every index, and one index in focus.
 
-import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+A cellular automaton's rule looks round one cell, and gives that cell's next state. That is a
+function from a store to one value. `extend` applies it at every index, which is a generation.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, TypeVar
 
 from attrs import frozen
 
-S = TypeVar("S", bound=Hashable)
-A = TypeVar("A")
-B = TypeVar("B")
+from cgp.core.memo import Index, Memo, Value
 
-_DEEPEST = 40
-
-
-class _TooDeep(BaseException):
-    """Unwinds the stack, so that `args[0]` at `args[1]` can be worked out first."""
-
-
-class _Nesting(threading.local):
-    depth = 0
-
-
-_nesting = _Nesting()
-
-
-class _Memo:
-    """A pure function that remembers its values. However long a chain of these, the stack stays
-    short: a call that is too deep is made from the top, and then the interrupted ones again."""
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
-        self._values: dict[Any, Any] = {}
-
-    def __call__(self, index: Any) -> Any:
-        if index in self._values:
-            return self._values[index]
-        if _nesting.depth >= _DEEPEST:
-            raise _TooDeep(self, index)
-        if _nesting.depth:
-            return self._work_out(index)
-        pending = [(self, index)]
-        while pending:
-            try:
-                pending[-1][0]._work_out(pending[-1][1])
-                pending.pop()
-            except _TooDeep as deeper:
-                pending.append((deeper.args[0], deeper.args[1]))
-        return self._values[index]
-
-    def _work_out(self, index: Any) -> Any:
-        _nesting.depth += 1
-        try:
-            return self._values.setdefault(index, self._function(index))
-        finally:
-            _nesting.depth -= 1
+Result = TypeVar("Result")
 
 
 @frozen(eq=False)
-class Store(Generic[S, A]):
-    """`peek(i)` is the value at any hashable index. The functions that it is given must be pure."""
+class Store(Generic[Index, Value]):
+    """A value at every index, and one index in focus. Every function given to it must be pure.
 
-    peek: Callable[[S], A]
-    index: S
+    Attributes:
+        peek: Gives the value at any index. An index is anything hashable.
+        index: The index in focus.
+    """
 
-    def extract(self) -> A:
-        """The value in focus."""
+    peek: Callable[[Index], Value]
+    index: Index
+
+    def extract(self) -> Value:
+        """Return the value in focus."""
         return self.peek(self.index)
 
-    def seek(self, index: S) -> "Store[S, A]":
-        """The same values, with another in focus."""
+    def seek(self, index: Index) -> "Store[Index, Value]":
+        """Return a store of the same values, with another index in focus."""
         return Store(self.peek, index)
 
-    def extend(self, rule: "Callable[[Store[S, A]], B]") -> "Store[S, B]":
-        """At each index, what the rule makes of the store that is focused there. Each value is
-        worked out when it is first asked for, and only once."""
-        return Store(_Memo(lambda index: rule(self.seek(index))), self.index)
+    def extend(self, rule: "Callable[[Store[Index, Value]], Result]") -> "Store[Index, Result]":
+        """Return the store that has, at each index, what `rule` makes of this one focused there.
 
-    def duplicate(self) -> "Store[S, Store[S, A]]":
-        """At each index, the store that is focused there."""
+        Each value is worked out when it is first asked for, and then remembered. The new store
+        holds on to this one; `evolutions` makes generations that do not.
+        """
+
+        def value_at(index: Index) -> Result:
+            return rule(self.seek(index))
+
+        return Store(Memo(value_at), self.index)
+
+    def duplicate(self) -> "Store[Index, Store[Index, Value]]":
+        """Return the store that has, at each index, this one focused there."""
         return Store(self.seek, self.index)
 
-    def map(self, function: Callable[[A], B]) -> "Store[S, B]":
-        """The function of each value."""
+    def map(self, function: Callable[[Value], Result]) -> "Store[Index, Result]":
+        """Return the store that has `function` of each value, worked out when it is asked for."""
         return self.extend(lambda store: function(store.extract()))
 
-    def experiment(self, near: Callable[[S], Iterable[S]]) -> list[A]:
-        """The values at the indices that `near` gives for the one in focus."""
+    def experiment(self, near: Callable[[Index], Iterable[Index]]) -> list[Value]:
+        """Return the values at the indices that `near` gives for the one in focus."""
         return [self.peek(index) for index in near(self.index)]
 
 
 def evolutions(
-    values: dict[S, A],
-    blank: A,
-    focus: S,
-    rule: Callable[[Store[S, A]], A],
-    affected: Callable[[dict[S, A]], Iterable[S]],
-) -> Iterator[tuple[Store[S, A], dict[S, A]]]:
-    """A lazy stream of generations, each as a store and as its values that are not blank.
+    values: dict[Index, Value],
+    blank: Value,
+    focus: Index,
+    rule: Callable[[Store[Index, Value]], Value],
+    affected: Callable[[dict[Index, Value]], Iterable[Index]],
+) -> Iterator[tuple[Store[Index, Value], dict[Index, Value]]]:
+    """Yield generations for ever, each as a store and as a dictionary of what is not blank.
 
-    `affected` names every index that might not be blank in the generation after some values. A
-    generation is tabulated there, so that it holds no reference to the one before.
+    Each generation is worked out in full before it is yielded. So it needs no reference to the one
+    before, and old ones can be freed.
+
+    Args:
+        values: The first generation, where it is not blank.
+        blank: The value everywhere else.
+        focus: The index in focus in each store.
+        rule: Gives the next value at a store's focus.
+        affected: Given one generation's values, names every index that might not be blank in the
+            next.
     """
 
-    def store_of(table: dict[S, A]) -> Store[S, A]:
+    def store_of(table: dict[Index, Value]) -> Store[Index, Value]:
         return Store(lambda index: table.get(index, blank), focus)
 
     while True:

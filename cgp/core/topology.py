@@ -1,4 +1,11 @@
-"""The grid: which cells exist, and how its edges are joined. A topology is only wiring."""
+"""The grid: which cells exist, and how its edges are joined. A topology is only wiring.
+
+A *place* is any (x, y), and a *cell* is a place that is on the grid. A place beyond a joined edge
+shows some cell of the grid, and `Topology.wrap` says which. Everything else follows from that: a
+cell's neighbours are the cells that show at the places round it.
+
+The grids, their notation and their coordinates are Golly's, so files mean the same in both.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,23 +17,23 @@ from cgp.support.errors import RuleError
 from cgp.support.text import quoted
 
 Point = tuple[int, int]
-Kind = Literal["plane", "torus", "klein", "cross-surface", "sphere"]
+GridKind = Literal["plane", "torus", "klein", "cross-surface", "sphere"]
 
 MAX_SIDE = 2_000_000_000
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, GridKind] = {
     "P": "plane",
     "T": "torus",
     "K": "klein",
     "C": "cross-surface",
     "S": "sphere",
 }
-_SIDE = r"(\d{1,12})(\*?)([+-]\d{1,12})?"
+_SIDE = r"(\d{1,12})(\*?)([+-]\d{1,12})?"  # its size, a star if it is twisted, and its shift
 _NOTATION = re.compile(rf"([PTKCS]){_SIDE}(?:[,X]{_SIDE})?", re.ASCII)
 
 
 class Box(NamedTuple):
-    """A rectangle of cells."""
+    """A rectangle of cells, whose top left cell is (x, y). x grows right and y grows down."""
 
     x: int
     y: int
@@ -34,29 +41,38 @@ class Box(NamedTuple):
     height: int
 
     def widened(self, margin: int) -> "Box":
-        """With a margin all round."""
+        """Return this box with a margin of so many cells on every side."""
         return Box(
             self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin
         )
 
     def within(self, other: "Box") -> "Box | None":
-        """The part that is also in another box, if any."""
+        """Return the part that is also in another box, or None if they share no cell."""
         x, y = max(self.x, other.x), max(self.y, other.y)
         width = min(self.x + self.width, other.x + other.width) - x
         height = min(self.y + self.height, other.y + other.height) - y
-        return Box(x, y, width, height) if width > 0 < height else None
+        return Box(x, y, width, height) if width > 0 and height > 0 else None
 
 
 @frozen
 class Topology:
     """The infinite plane, or one of Golly's bounded grids.
 
-    A side of 0 is infinite. A bounded side of n runs from -(n // 2). `twist_x` and `shift_x`
-    say what happens to x on crossing the top or bottom edge; `twist_y` and `shift_y` say what
-    happens to y on crossing the left or right one.
+    `Topology()` is the infinite plane, and `Topology.parse("T64,64")` is a torus.
+
+    Attributes:
+        kind: How the edges are joined. Those of a "plane" are not: beyond them, all is dead.
+        width, height: 0 is infinite. A side of n runs from -(n // 2).
+        shift_x, twist_x: On crossing the top or bottom edge, how far x moves, and whether it is
+            mirrored.
+        shift_y, twist_y: On crossing the left or right edge, how far y moves, and whether it is
+            mirrored.
+
+    Raises:
+        RuleError: No grid has these fields.
     """
 
-    kind: Kind = "plane"
+    kind: GridKind = "plane"
     width: int = 0
     height: int = 0
     shift_x: int = 0
@@ -75,7 +91,7 @@ class Topology:
             return f"a side is from 1 to {MAX_SIDE:,} cells, or 0 for infinite"
         if not self.finite and (shifted or self.kind not in ("plane", "torus")):
             return "only a plane or an unshifted torus can have an infinite side"
-        if self.twist_x + self.twist_y != twists:
+        if [self.twist_x, self.twist_y].count(True) != twists:
             return "'*' marks the one twisted side of a Klein bottle, as in ':K30*,20'"
         if self.kind == "sphere" and self.width != self.height:
             return "a sphere has equal sides, as in ':S30'"
@@ -89,7 +105,11 @@ class Topology:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read Golly's notation, with or without its colon: "T64,64", ":K30*,20"..."""
+        """Read a grid in Golly's notation, with or without its colon: "T64,64" or ":K30*,20".
+
+        Raises:
+            RuleError: It is misspelt, or describes an impossible grid.
+        """
         match = _NOTATION.fullmatch("".join(text.split()).upper().removeprefix(":"))
         if not match:
             raise RuleError(
@@ -146,16 +166,17 @@ class Topology:
         return Box(-(self.width // 2), -(self.height // 2), self.width, self.height)
 
     def clip(self, box: Box) -> Box:
-        """The part of a box that is on the grid. It must have some."""
+        """Return the part of a box that is on the grid. A box with none is returned as it is."""
         across, down = self.box if self.width else box, self.box if self.height else box
         return box.within(Box(across.x, down.y, across.width, down.height)) or box
 
     def cells(self) -> Iterator[Point]:
-        """Every cell of a finite grid."""
+        """Yield every cell of a finite grid, in reading order."""
         left, top, width, height = self.box
         return ((x, y) for y in range(top, top + height) for x in range(left, left + width))
 
     def __contains__(self, cell: Point) -> bool:
+        """Whether a place is on the grid."""
         x, y = cell
         width, height = self.width, self.height
         return (not width or 0 <= x + width // 2 < width) and (
@@ -163,7 +184,7 @@ class Topology:
         )
 
     def wrap(self, cell: Point) -> Point | None:
-        """The cell of the grid that shows at this place; None beyond a dead border."""
+        """Return the cell of the grid that shows at a place, or None beyond a dead border."""
         if cell in self:
             return cell
         if self.kind == "plane":
@@ -184,13 +205,13 @@ class Topology:
         return x + left, y + top
 
     def around(self, cell: Point, offsets: Sequence[Point]) -> list[Point | None]:
-        """The cell that lies at each offset from `cell`."""
+        """Return the cell that lies at each offset from `cell`, or None beyond a dead border."""
         x, y = cell
         places: list[Point | None] = [(x + dx, y + dy) for dx, dy in offsets]
         return [place and self.wrap(place) for place in places] if self.bounded else places
 
     def listeners(self, cell: Point, offsets: Sequence[Point]) -> list[tuple[Point, int]]:
-        """The inverse of `around`: each (other, i) where `cell` lies at offsets[i] from other."""
+        """Return who has `cell` as a neighbour: each (other, i) that sees it at `offsets[i]`."""
         x, y = cell
         direct = [((x - dx, y - dy), port) for port, (dx, dy) in enumerate(offsets)]
         if not self.bounded:
@@ -211,7 +232,7 @@ class Topology:
 
 
 def square(reach: int) -> list[Point]:
-    """The offsets within `reach` both ways, (0, 0) among them, row by row."""
+    """Return the offsets within `reach` both ways in reading order, (0, 0) among them."""
     span = range(-reach, reach + 1)
     return [(dx, dy) for dy in span for dx in span]
 
@@ -224,7 +245,11 @@ def _slide(position: int, crossings: int, size: int, twist: bool, shift: int) ->
 
 
 def _onto_sphere(x: int, y: int, side: int) -> Point:
-    """The top edge is joined to the left, and the bottom to the right."""
+    """The cell of a sphere that shows at a place, where both count from the sphere's corner.
+
+    The top edge is joined to the left, and the bottom to the right. So crossing an edge reflects
+    the place back in and swaps x with y, and crossing a second swaps them back.
+    """
 
     def mirrored(position: int) -> int:
         position %= 2 * side

@@ -1,11 +1,17 @@
-"""The world as one array of states, for the engines that step all of it at once."""
+"""The world as one array of states, for the engines that step all of it at once.
+
+Such an engine steps in three moves. `surrounded` gives the array inside a margin, filled with what
+lies beyond each edge: nothing, or a copy of the cells that the edge is joined to. The engine works
+out the next states from that, with no thought of edges. `keep` takes them back. So every grid is
+handled here, once.
+"""
 
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain, product
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp.core import raster
 from cgp.core.leaves import Integers, States
@@ -18,7 +24,7 @@ MAX_AREA = 1 << 29
 
 
 def area_of(pattern: Pattern) -> int:
-    """How many cells a canvas for the pattern would have."""
+    """Return how many cells a canvas for the pattern would have."""
     _, _, width, height = _frame(pattern)
     return width * height
 
@@ -31,9 +37,9 @@ def _frame(pattern: Pattern) -> Box:
 
 
 @lru_cache(maxsize=8)
-def ghosts(grid: Topology, margin: int) -> Integers:
-    """For each place within `margin` of a finite grid that shows one of its cells: the place's x
-    and y, then the cell's. All count from the corner of the margin."""
+def _ghost_cells(grid: Topology, margin: int) -> Integers:
+    """A row for each place within `margin` of a finite grid that shows one of its cells: the
+    place's x and y, and then the cell's. All count from the corner of the margin."""
     left, top, width, height = grid.box
     xs, ys = range(left - margin, left + width + margin), range(top - margin, top + height + margin)
     ring = chain(
@@ -41,12 +47,19 @@ def ghosts(grid: Topology, margin: int) -> Integers:
         product([*xs[:margin], *xs[-margin:]], ys[margin:-margin]),
     )
     pairs = [(*place, *cell) for place in ring if (cell := grid.wrap(place))]
-    found: Integers = np.array(pairs, np.int64).reshape(-1, 4) - [xs[0], ys[0]] * 2
-    return found
+    return np.array(pairs, np.int64).reshape(-1, 4) - np.array([xs[0], ys[0]] * 2, np.int64)
 
 
 class Canvas(Engine):
-    """Holds `states`, whose first cell is at (x, y). It grows and shrinks along infinite sides."""
+    """The base of an engine that holds the world in one array. A subclass writes `advance`.
+
+    Attributes:
+        states: The cells, indexed [y, x]. Along an infinite side it grows and shrinks with them.
+        x, y: Where its first cell is.
+
+    Raises:
+        LimitError: The array would have more than `MAX_AREA` cells.
+    """
 
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
@@ -55,18 +68,26 @@ class Canvas(Engine):
         self.states = pattern.to_array(frame)
 
     def surrounded(self, margin: int, spread: int) -> States:
-        """The states inside a margin of what lies beyond them; along an infinite side, with
-        room to spread as well."""
+        """Return a copy of the states, inside a margin of what lies beyond them.
+
+        Args:
+            margin: How deep the margin is. It is there only to be read.
+            spread: How much empty room to add inside the margin, along an infinite side.
+
+        Raises:
+            LimitError: That would be more than `MAX_AREA` cells.
+        """
         grid = self.start.topology
         height, width = self.states.shape
-        left, top = margin + spread * (not grid.width), margin + spread * (not grid.height)
+        left = margin if grid.width else margin + spread
+        top = margin if grid.height else margin + spread
         _check_area((width + 2 * left) * (height + 2 * top))
         whole = np.zeros((height + 2 * top, width + 2 * left), np.uint8)
         whole[top : top + height, left : left + width] = self.states
         if not grid.rectangular:
-            to_x, to_y, from_x, from_y = ghosts(grid, margin).T
+            to_x, to_y, from_x, from_y = _ghost_cells(grid, margin).T
             whole[to_y, to_x] = whole[from_y, from_x]
-        elif grid.kind == "torus":
+        elif grid.kind == "torus":  # whole rows and then whole columns, which fills the corners too
             for lines, size in ((whole, grid.height), (whole.T, grid.width)):
                 if size:
                     beyond = np.r_[-margin:0, size : size + margin]
@@ -74,7 +95,12 @@ class Canvas(Engine):
         return whole
 
     def keep(self, inside: States, spread: int) -> None:
-        """Take the next states: those of `surrounded`, without its margin."""
+        """Take the next states, and trim the empty room off them along each infinite side.
+
+        Args:
+            inside: The area that `surrounded` gave, without its margin.
+            spread: What `surrounded` was given.
+        """
         grid = self.start.topology
         if not grid.width:
             first, last = _extent(inside.any(axis=0))
@@ -86,7 +112,7 @@ class Canvas(Engine):
 
     @property
     def is_over(self) -> bool:
-        """Whether it is empty for good."""
+        """Whether it is empty and will stay so, in which case any number of generations is done."""
         return not (self.states.any() or self.start.rule.fills_empty_space)
 
     def edit(self, states: Mapping[Point, int]) -> bool:
@@ -104,10 +130,10 @@ class Canvas(Engine):
         return self.start.with_tree(raster.from_array(self.states, self.x, self.y))
 
 
-def _extent(filled: Any) -> tuple[int, int]:
-    return (
-        (int(filled.argmax()), len(filled) - int(filled[::-1].argmax())) if filled.any() else (0, 1)
-    )
+def _extent(filled: NDArray[np.bool_] | np.bool_) -> tuple[int, int]:
+    """The first line that is filled, and the one after the last. An empty world keeps one line."""
+    lines = np.flatnonzero(filled)
+    return (int(lines[0]), int(lines[-1]) + 1) if len(lines) else (0, 1)
 
 
 def _check_area(cells: int) -> None:

@@ -1,7 +1,6 @@
-"""What all the formats share: a pattern as it is being read, and its comment lines."""
+"""`PatternBuilder`: what a file has said so far, and the pattern that it all comes to."""
 
 import re
-from collections.abc import Iterator
 
 from attrs import Factory, define
 
@@ -11,36 +10,51 @@ from cgp.core.quadtree import Quadtree
 from cgp.core.rules.names import rule_named
 from cgp.core.rules.notation import LIFE, parse_rulestring
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import Topology
+from cgp.core.topology import Point, Topology
+from cgp.formats.lines import error_at, number_at
 from cgp.support.errors import FormatError, RuleError
-from cgp.support.text import printable, quoted
+from cgp.support.text import printable
+
+HISTORY_STATES = 7
 
 _HISTORY = re.compile(r"\s*life\s*history\s*(?=:|$)", re.IGNORECASE)
+_HISTORY_BOUNDARY = 6  # the state that kills any live cell that touches it
 _LABEL = re.compile(r"(name|author)\s*:\s*(.*)", re.IGNORECASE)
 _RULE_IN_A_COMMENT = re.compile(r"\S*[/\d]\S*$|B\d\S*/S\S*", re.IGNORECASE)
-_LONGEST_COMMENT = 4000  # Golly would read the rest of a very long line as cells
 
 
 @define
 class PatternBuilder:
-    """All that a file has said so far."""
+    """Collects what a reader finds in a file, in any order. `finish` makes the pattern.
+
+    Attributes:
+        override: The caller's rule, to be used in place of the file's.
+        rulestring: The file's rule and grid, as it spells them. They are read only when they are
+            needed, so that a file with an unknown rule still opens under an `override`.
+        rule_line: The line that gave those, for messages.
+        corner: Where the first row of an RLE file starts.
+        has_position: Whether the file says where its cells are. If not, they may be centred.
+        size: The width and height that the file declares, if it does.
+    """
 
     tree: Quadtree = Factory(Quadtree.empty)
-    override: Rule | str | None = None  # the caller's rule, in place of the file's
+    override: Rule | str | None = None
     rulestring: str = ""
     rule_line: int = 0
     generation: int = 0
     name: str = ""
     author: str = ""
     comments: list[str] = Factory(list)
-    placed: bool = False  # whether the file gives a position
-    size: tuple[int, int] | None = None  # the box that the file declares
+    corner: Point = (0, 0)
+    has_position: bool = False
+    size: tuple[int, int] | None = None
 
-    def note(self, line: str) -> None:
-        """Take in a "#N", "#O" or comment line of RLE or macrocell."""
-        letter = line[1:3].rstrip().upper()
-        marked = letter in ("N", "O") or line[1:2] in ("C", "c", "D", "d")
-        text = line[1 + marked :].removeprefix(" ")
+    def add_hash_line(self, line: str) -> None:
+        """Take in a line that starts with "#": "#N" is the name, "#O" the author, and any other a
+        comment. A second name or author is kept as a comment."""
+        letter = line[1:3].rstrip().upper()  # so that "#Nice" is not taken for "#N ice"
+        has_letter = letter in ("N", "O") or line[1:2] in ("C", "c", "D", "d")
+        text = (line[2:] if has_letter else line[1:]).removeprefix(" ")
         if letter == "N" and not self.name:
             self.name = text.strip()
         elif letter == "O" and not self.author:
@@ -48,11 +62,14 @@ class PatternBuilder:
         else:
             self.comments.append(text)
 
-    def note_labelled(self, text: str) -> None:
-        """Take in a comment of a format that has only "Name: ..." to mark the name."""
+    def add_labelled_comment(self, text: str) -> None:
+        """Take in a comment of a format that marks its name and author as "Name:" and "Author:"."""
         match = _LABEL.match(text)
-        if match and not getattr(self, match[1].lower()):
-            setattr(self, match[1].lower(), match[2])
+        label, value = (match[1].lower(), match[2]) if match else (None, "")
+        if label == "name" and not self.name:
+            self.name = value
+        elif label == "author" and not self.author:
+            self.author = value
         else:
             self.comments.append(text.removeprefix(" "))
 
@@ -68,7 +85,7 @@ class PatternBuilder:
         return False
 
     def set_generation(self, digits: str, line: int) -> None:
-        """Take in the generation."""
+        """Take in the generation, or raise a `FormatError` if it is no whole number from 0 up."""
         self.generation = number_at(line, digits)
         if self.generation < 0:
             raise error_at(line, "a generation cannot be negative.")
@@ -79,13 +96,17 @@ class PatternBuilder:
         return bool(_HISTORY.match(self.rulestring))
 
     def rule_and_grid(self) -> tuple[Rule, Topology]:
-        """The caller's rule, or else the file's; likewise the grid."""
+        """Return the caller's rule and grid. Where it gave none, return the file's.
+
+        Raises:
+            RuleError: The one that is to be used is misspelt or impossible.
+        """
         own_rule, _, own_grid = _HISTORY.sub("Life", self.rulestring).partition(":")
-        rule, grid = (
-            (self.override, None)
-            if not isinstance(self.override, str)
-            else parse_rulestring(self.override)
-        )
+        rule: Rule | None
+        if isinstance(self.override, str):
+            rule, grid = parse_rulestring(self.override)
+        else:
+            rule, grid = self.override, None
         try:
             rule = rule or (parse_rulestring(own_rule)[0] if own_rule.strip() else LIFE)
             return rule, grid or (Topology.parse(own_grid) if own_grid.strip() else Topology())
@@ -95,7 +116,12 @@ class PatternBuilder:
             ) from None
 
     def finish(self) -> Pattern:
-        """The pattern, in its place on its grid."""
+        """Return the pattern, in its place on its grid.
+
+        Raises:
+            RuleError: Its rule or grid is misspelt or impossible.
+            CGPError: It has a cell outside the grid, or in a state that cannot be used.
+        """
         rule, grid = self.rule_and_grid()
         tree = _without_history(self.tree) if self.is_history else self.tree
         pattern = Pattern(
@@ -105,82 +131,37 @@ class PatternBuilder:
             name=printable(self.name),
             author=printable(self.author),
             comments=tuple(printable(line).rstrip() for line in self.comments),
-            floating=None if self.placed else self._box(tree, grid),
+            floating=None if self.has_position else self._box_to_centre(tree, grid),
         )
         return pattern.with_topology(grid)
 
-    def _box(self, tree: Quadtree, grid: Topology) -> tuple[int, int]:
-        """The box to centre: the declared one, as in Golly, unless that would lose cells."""
-        x, y, width, height = tree.bbox or (0, 0, 0, 0)
-        if self.size == (0, 0) and ":" in self.rulestring:
+    def _box_to_centre(self, tree: Quadtree, grid: Topology) -> tuple[int, int]:
+        """The declared size, which Golly centres, unless that would put cells off the grid."""
+        if self.size == (0, 0) and ":" in self.rulestring:  # Golly starts at the grid's corner
             return grid.width, grid.height
-
-        def side(declared: int, needed: int, available: int) -> int:
-            fits = declared <= available and needed - declared // 2 <= available - available // 2
-            return (
-                declared
-                if declared and (fits or (not available and needed <= declared))
-                else needed
-            )
-
+        x, y, width, height = tree.bbox or (0, 0, 0, 0)
         across, down = self.size or (0, 0)
-        return side(across, x + width, grid.width), side(down, y + height, grid.height)
+        return (
+            _side_to_centre(across, x + width, grid.width),
+            _side_to_centre(down, y + height, grid.height),
+        )
+
+
+def _side_to_centre(declared: int, needed: int, available: int) -> int:
+    """One side of that box. 0 means that none is `declared`, or that the grid's is infinite."""
+    if available:
+        fits = declared <= available and needed - declared // 2 <= available - available // 2
+    else:
+        fits = needed <= declared
+    return declared if declared and fits else needed
 
 
 def _without_history(tree: Quadtree) -> Quadtree:
-    """Odd states are alive, and even ones only marks; but state 6 kills what touches it."""
+    """LifeHistory as Life. Odd states are alive and even ones only marks, so plane 0 is enough."""
     states = leaves.unpack(tree.leaves)
-    if states.max() >= 6:
+    if states.max() >= _HISTORY_BOUNDARY:
         raise FormatError(
             f"This LifeHistory pattern uses state {states.max()}, so it does not behave as Life."
             " Only states 0 to 5 are supported."
         )
     return Quadtree.from_nodes(tree.leaves[:, :1], tree.levels, tree.root, tree.x, tree.y)
-
-
-def error_at(line: int, problem: str) -> FormatError:
-    """An error that names its line."""
-    return FormatError(f"line {line}: {problem}")
-
-
-def character(stray: str) -> str:
-    """A character as the subject of a message: by its number, if it would not show."""
-    return quoted(stray) if stray.isprintable() else f"The character U+{ord(stray[0]):04X}"
-
-
-def number_at(line: int, digits: str) -> int:
-    """Read a whole number, which Golly may have written with commas."""
-    try:
-        return int(digits.replace(",", ""))
-    except ValueError:
-        raise error_at(line, f"{quoted(digits)} is not a whole number, or is too long.") from None
-
-
-def numbered_lines(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """Each line that is not blank, lazily and without its indent, after its number."""
-    number, counted = 1, 0
-    for match in re.finditer(r"\S[^\n]*", text):
-        number += text.count("\n", counted, match.start())
-        counted = match.end()
-        yield number, match
-
-
-def comment_lines(pattern: Pattern, name: str, author: str, comment: str) -> str:
-    """The pattern's name, author and comments, each line after its prefix."""
-    labelled = [(name, pattern.name), (author, pattern.author)]
-    lines = [(prefix, " ".join(text.split())) for prefix, text in labelled if text.strip()]
-    lines += [(comment, line) for text in pattern.comments for line in text.splitlines() or [""]]
-    return "".join(
-        f"{prefix}{printable(text[start : start + _LONGEST_COMMENT])}".rstrip() + "\n"
-        for prefix, text in lines
-        for start in range(0, len(text) or 1, _LONGEST_COMMENT)
-    )
-
-
-def require(pattern: Pattern, can_hold: bool, format_name: str) -> None:
-    """Refuse to write a file that would behave otherwise than the pattern."""
-    if not can_hold:
-        raise FormatError(
-            f"{format_name} cannot hold the rule {pattern.rulestring}, so the pattern would behave"
-            " differently when it is read. RLE (.rle) and macrocell (.mc) can."
-        )

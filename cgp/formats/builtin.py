@@ -2,6 +2,7 @@
 
 import re
 
+# Each name, with a description and the RLE.
 BUILT_IN = {
     "block": ("The commonest still life.", "2o$2o!"),
     "beehive": ("A still life of six cells.", "b2o$o2bo$b2o!"),
@@ -57,5 +58,5 @@ _BY_PLAIN_NAME = {name.replace("-", ""): name for name in BUILT_IN} | _ALIASES
 
 
 def built_in_name(name: str) -> str | None:
-    """The built-in pattern that a name means, whatever its case, spaces and hyphens."""
+    """Return the key of `BUILT_IN` that a name means, in any case or spacing; or else None."""
     return _BY_PLAIN_NAME.get(re.sub(r"[-_\s]", "", name.lower()))

@@ -19,15 +19,26 @@ from cgp.support.text import quoted
 
 MAX_LINES = 1 << 24
 
+_OPENING = 4096  # characters, within which a format's own first line is looked for
+_MOST_FILES_TO_SUGGEST_FROM = 2000
 _SOUP = re.compile(r"soup:(\d{1,9})(?:x(\d{1,9}))?", re.IGNORECASE | re.ASCII)
 _LINE_OF_CELLS = re.compile(r"^[^\S\n]*([^\s#!].*)", re.MULTILINE)
 _RLE_SYMBOL = re.compile(r"[$!\dbA]")
 
 
 def parse(text: str, rule: Rule | str | None = None) -> Pattern:
-    """Read text in RLE, plaintext, Life 1.05, Life 1.06 or macrocell, or an apgcode.
+    """Read a pattern from text in RLE, plaintext, Life 1.05, Life 1.06 or macrocell, or an apgcode.
 
-    `rule` takes the place of the text's own.
+    The format is told from the text itself.
+
+    Args:
+        rule: Takes the place of the text's own rule, and of its grid too if it names one.
+
+    Raises:
+        FormatError: The text is in none of these formats, or is malformed or cut short.
+        RuleError: The rule or the grid is unknown or impossible.
+        LimitError: The pattern is past one of its format's limits.
+        CGPError: It has a cell outside the grid, or in a state that the rule does not have.
     """
     if not isinstance(text, str):
         raise CGPError(f"`parse` takes text, not {type(text).__name__}.")
@@ -37,13 +48,14 @@ def parse(text: str, rule: Rule | str | None = None) -> Pattern:
     if text.count("\n") > MAX_LINES:
         raise LimitError(f"It has more than {MAX_LINES:,} lines, which is the limit.")
     text = rle.without_forum_marks(text)
-    draft = PatternBuilder(override=rule)
-    _reader_for(text)(text, draft)
-    return draft.finish()
+    builder = PatternBuilder(override=rule)
+    _reader_for(text)(text, builder)
+    return builder.finish()
 
 
 def _reader_for(text: str) -> Callable[[str, PatternBuilder], None]:
-    opening = text[:4096].lstrip().lower()
+    """Tell the format. The surest signs are tried first, so the order of these tests matters."""
+    opening = text[:_OPENING].lstrip().lower()
     if not text.strip():
         raise FormatError("There is no pattern in it: it is empty.")
     if "\0" in opening.rstrip("\0"):
@@ -56,6 +68,7 @@ def _reader_for(text: str) -> Callable[[str, PatternBuilder], None]:
         raise FormatError("MCell and rule-table files are not supported. Golly can save it as RLE.")
     if re.match(r"x[spq]\d+_", opening):
         return apgcode.read
+    # The other formats may have no mark of their own, so see what comes after the comments.
     found = _LINE_OF_CELLS.search(text)
     first = found[1] if found else ""
     if rle.HEADER_START.match(first):
@@ -68,6 +81,7 @@ def _reader_for(text: str) -> Callable[[str, PatternBuilder], None]:
         return plaintext.read
     if found and text[found.start() :].strip() == "x":  # in a picture, it would be a live cell
         raise FormatError("It seems to be cut short: it ends in the 'x' of an RLE header.")
+    # What is left is RLE with no header, or a picture. Only RLE has counts, "$" and "b".
     if any(_RLE_SYMBOL.search(line[1]) for line in _LINE_OF_CELLS.finditer(text)):
         drawn = re.match(r"[.*]+\s*$", first) and re.match(r"#\s*life", opening)
         return life10x.read_105 if drawn else rle.read
@@ -81,13 +95,21 @@ def _reader_for(text: str) -> Callable[[str, PatternBuilder], None]:
 def load(
     source: PathLike, rule: Rule | str | None = None, *, density: float = DENSITY, seed: int = 0
 ) -> Pattern:
-    """Get a pattern from a path (gzipped or not), "-" for standard input, a built-in name, an
-    apgcode, or "soup:WxH", which `density` and `seed` are for.
+    """Get a pattern from a file or by name. A file comes before a name that is the same.
 
-    `rule` takes the place of the pattern's own. A file comes before a name that is the same.
+    Args:
+        source: A path, to a file that may be gzipped; "-" for standard input; a name in
+            `BUILT_IN`; an apgcode; or "soup:WxH" for random cells.
+        rule: Takes the place of the pattern's own rule, and of its grid too if it names one.
+        density: For a soup, the chance that each cell is alive.
+        seed: For a soup, which one to make.
 
-    Raises `CGPError` if there is no such pattern, if it cannot be read, or if it is not a soup and
-    is given a density or a seed.
+    Raises:
+        FormatError: The file is in no known format, or is malformed or cut short.
+        RuleError: The rule or the grid is unknown or impossible.
+        LimitError: The file or the pattern is too large.
+        CGPError: There is no such pattern; it cannot be read; it does not fit the rule or the grid;
+            or it is not a soup, and is given a density or a seed.
     """
     name = str(source)
     is_name = isinstance(source, str) and name != "-" and not _is_file(name)
@@ -116,7 +138,11 @@ def load(
 
 
 def soup_named(name: str, density: float, seed: int) -> Soup | None:
-    """The recipe for "soup:WxH", if that is what the name is."""
+    """Return the recipe for a name such as "soup:64x48", or None for any other name.
+
+    Raises:
+        CGPError: A side is 0, or the density or the seed is out of range.
+    """
     match = _SOUP.fullmatch(name)
     return Soup(int(match[1]), int(match[2] or match[1]), density, seed) if match else None
 
@@ -133,12 +159,20 @@ def _hint(name: str) -> str:
     if "$" in name or "\n" in name:
         return " To read RLE text, use `cgp.parse`, or '-' and standard input."
     folder = Path(name).parent
-    beside = [str(path) for path in islice(folder.glob("*"), 2000)] if _exists(str(folder)) else []
+    beside = (
+        [str(path) for path in islice(folder.glob("*"), _MOST_FILES_TO_SUGGEST_FROM)]
+        if _exists(str(folder))
+        else []
+    )
     return suggestion(name, [*BUILT_IN, *beside]) or " `cgp patterns` lists the built-in ones."
 
 
 def as_pattern(pattern: Pattern | PathLike) -> Pattern:
-    """A pattern itself, or else whatever `load` makes of it."""
+    """Return a pattern as it is, or `load` one from a name or a path.
+
+    Raises:
+        CGPError: It is none of those, or cannot be loaded.
+    """
     if isinstance(pattern, Pattern):
         return pattern
     if not isinstance(pattern, str | os.PathLike):

@@ -1,8 +1,17 @@
-"""Hensel's letters, which name the shapes that a number of the eight neighbours can make."""
+"""Hensel's letters, which name the shapes that a number of the eight neighbours can make.
+
+An *isotropic* rule looks at the shape that the live neighbours make, but not at which way that is
+turned or mirrored. In its notation, letters after a digit choose among the shapes of so many
+neighbours: "2a" is two that are side by side, and "2-a" is any two but those.
+
+A *mask* is one arrangement of live neighbours, with a bit for each in reading order. A letter
+stands for all the masks of its shape, of which there are up to eight.
+"""
 
 from functools import cache
 
 _COMPASS = ("NW", "N", "NE", "W", "E", "SW", "S", "SE")  # the order of a rule's offsets
+_ALL = 0b11111111
 _CLOCKWISE = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
 # One orientation of each shape. Those of five to seven are the negatives of three to one.
@@ -41,9 +50,10 @@ _SHAPES = {
 
 def _orientations(shape: str) -> frozenset[int]:
     """The masks of a shape, turned and mirrored in all eight ways."""
-    hours = [_CLOCKWISE.index(direction) for direction in shape.split()]
+    # Round the ring of eight, a quarter turn is two steps, and a mirror reverses the order.
+    steps = [_CLOCKWISE.index(direction) for direction in shape.split()]
     return frozenset(
-        sum(1 << _COMPASS.index(_CLOCKWISE[(turn + mirror * hour) % 8]) for hour in hours)
+        sum(1 << _COMPASS.index(_CLOCKWISE[(turn + mirror * step) % 8]) for step in steps)
         for turn in (0, 2, 4, 6)
         for mirror in (1, -1)
     )
@@ -51,20 +61,20 @@ def _orientations(shape: str) -> frozenset[int]:
 
 @cache
 def shapes(count: int) -> dict[str, frozenset[int]]:
-    """The masks that each letter stands for after the digit `count`."""
+    """Return the masks that each letter stands for after the digit `count`."""
     if count > 4:
         negatives = shapes(8 - count).items()
-        return {letter: frozenset(255 - mask for mask in masks) for letter, masks in negatives}
+        return {letter: frozenset(_ALL - mask for mask in masks) for letter, masks in negatives}
     return {letter: _orientations(shape) for letter, shape in _SHAPES.get(count, {}).items()}
 
 
 def masks_with(count: int, neighbours: int = 8) -> frozenset[int]:
-    """Every mask of `count` live neighbours."""
+    """Return every mask in which `count` of the neighbours are alive."""
     return frozenset(mask for mask in range(1 << neighbours) if mask.bit_count() == count)
 
 
 def spell(masks: frozenset[int]) -> str | None:
-    """The digits and letters for a set of masks; None if it depends on orientation."""
+    """Return the shortest digits and letters for some masks, or None if they are not isotropic."""
     spelling = ""
     for count in range(9):
         chosen = masks & masks_with(count)
@@ -75,7 +85,7 @@ def spell(masks: frozenset[int]) -> str | None:
             absent = "".join(
                 letter for letter, shape in shapes(count).items() if not shape & chosen
             )
-            if len(present + absent) < len(shapes(count)):
+            if len(present + absent) < len(shapes(count)):  # a shape is only partly there
                 return None
             spelling += str(count) + min(present, f"-{absent}", key=len)
     return spelling

@@ -78,5 +78,5 @@ _BY_PLAIN_NAME = {_plain(name): spelling for name, spelling in RULE_NAMES.items(
 
 
 def rule_named(name: str) -> str | None:
-    """The spelling of the rule with this name, whatever its case, spaces and punctuation."""
+    """Return the spelling of the rule with this name, in any case or punctuation; or else None."""
     return _BY_PLAIN_NAME.get(_plain(name))

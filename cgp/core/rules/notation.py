@@ -1,4 +1,17 @@
-"""Rule strings, as people write them and as Golly wants them."""
+"""Rule strings, as people write them and as Golly wants them.
+
+There are three families of notation, and each makes a `CountingRule`:
+
+- *Life-like*: "B3/S23", or the older "23/3" with survival first. A digit may have Hensel's letters
+  after it (see `isotropic.py`), a last "V" or "H" chooses four or six neighbours, and a third part
+  gives the number of states.
+- *MAP*: the whole truth table of a range-1 rule, in base64.
+- *Larger than Life*: "R5,C0,M1,S34..58,B34..45,NM" gives the range, the states, whether the middle
+  cell counts itself, the counts for survival and for birth, and the neighbourhood.
+
+One rule has many spellings, even in different families. So each is reduced to its simplest form,
+which makes equal rules compare equal, and is given the one spelling that is written to files.
+"""
 
 import re
 from base64 import b64decode, b64encode
@@ -6,7 +19,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from cgp.core.rules import isotropic
-from cgp.core.rules.counting import CountingRule, runs_of
+from cgp.core.rules.counting import ALIVE, DEAD, CountingRule, runs_of
 from cgp.core.rules.names import RULE_NAMES, rule_named
 from cgp.core.rules.neighbourhood import Neighbourhood, Shape
 from cgp.core.rules.rule import Rule
@@ -19,9 +32,10 @@ MAX_RANGE = 500
 
 _SUFFIXES: dict[str, Shape] = {"": "square", "V": "diamond", "H": "hexagon"}
 _WIDE_SHAPES: dict[str, Shape] = {"M": "square", "N": "diamond", "C": "circle"}
-_MAP_SHAPES: dict[int, Shape] = {86: "square", 22: "hexagon", 6: "diamond"}
+_MAP_SHAPES: dict[int, Shape] = {86: "square", 22: "hexagon", 6: "diamond"}  # by length
 
 _TERMS = r"(?:\d-?[aceijknqrtwyz]*)*"
+# The neighbourhood's letter may come before or after the states, which are "/3", "/C3" or "g3".
 _STATES = r"(?P<early>[vh])?(?:[/_][cg]?(?P<states>\d{1,9})|g(?P<ages>\d{1,9}))?(?P<late>[vh])?"
 _LIFE_LIKE = [
     re.compile(form + _STATES, re.ASCII)
@@ -31,12 +45,17 @@ _LIFE_LIKE = [
         rf"(?P<survival>{_TERMS})[/_]b?(?P<birth>{_TERMS})",
     )
 ]
-_MAP = re.compile(r"(?i:map)([\w+/]{86}|[\w+/]{22}|[\w+/]{6})=*(?:/(\d{1,9}))?", re.ASCII)
-_SPAN = r"\d{1,9}(?:(?:\.\.|-)\d{1,9})?"
-_SPANS = rf"((?:{_SPAN}(?:,{_SPAN})*)?)"
-_WIDE = re.compile(
-    rf"R(\d{{1,9}}),C(\d{{1,9}}),(?:M([01]),)?S{_SPANS},B{_SPANS}(?:,N([MNC]))?", re.ASCII
+_MAP = re.compile(
+    r"(?i:map)(?P<table>[\w+/]{86}|[\w+/]{22}|[\w+/]{6})=*(?:/(?P<states>\d{1,9}))?", re.ASCII
 )
+_SPAN = r"\d{1,9}(?:(?:\.\.|-)\d{1,9})?"
+_SPANS = rf"(?:{_SPAN}(?:,{_SPAN})*)?"
+_WIDE = re.compile(
+    r"R(?P<range>\d{1,9}),C(?P<states>\d{1,9}),(?:M(?P<middle>[01]),)?"
+    rf"S(?P<survival>{_SPANS}),B(?P<birth>{_SPANS})(?:,N(?P<shape>[MNC]))?",
+    re.ASCII,
+)
+# Kellie Evans's five numbers: the range, and the least and most for birth and then for survival.
 _EVANS = re.compile(r"(\d+),(\d+),(\d+),(\d+),(\d+)", re.ASCII)
 
 
@@ -45,14 +64,25 @@ class _ImpossibleError(Exception):
 
 
 def parse_rulestring(text: str) -> tuple[Rule, Topology | None]:
-    """Read a rule, and the grid after its colon if it has one: "B3/S23:T64,64"."""
+    """Read a rule, and the grid after its colon if it has one: "B3/S23:T64,64".
+
+    Raises:
+        RuleError: Either is misspelt or impossible.
+    """
     rule, _, grid = text.partition(":")
     return parse_rule(rule), Topology.parse(grid) if grid.strip() else None
 
 
 @lru_cache(maxsize=256)
-def parse_rule(text: str) -> Rule:
-    """Read a rule in any common spelling, or by its name."""
+def parse_rule(text: str) -> CountingRule:
+    """Read a rule in any common spelling, such as "B3/S23" or "345/2/4", or by its name.
+
+    The result is a rule of birth and survival. Besides what every `Rule` has, it has `birth`,
+    `survival` and `totalistic`, and `str` gives the spelling that Golly reads.
+
+    Raises:
+        RuleError: The text is in no known notation, or describes an impossible rule.
+    """
     check_type(text, str, "A rule is text, such as 'B3/S23'")
     spelling = rule_named(text) or "".join(text.split())
     try:
@@ -68,73 +98,89 @@ def parse_rule(text: str) -> Rule:
     return rule
 
 
-def _life_like(text: str) -> Rule | None:
+def _life_like(text: str) -> CountingRule | None:
     match = next(filter(None, (form.fullmatch(text.lower()) for form in _LIFE_LIKE)), None)
     if not match:
         return None
     part = match.groupdict()
-    near = Neighbourhood(_SUFFIXES[(part["early"] or part["late"] or "").upper()])
+    neighbourhood = Neighbourhood(_SUFFIXES[(part["early"] or part["late"] or "").upper()])
     # The half that has no letter of its own is whichever one is missing.
     birth, survival = (
         (part.get("bare") or "") if part[half] is None else part[half]
         for half in ("birth", "survival")
     )
     states = int(part["states"] or part["ages"] or 2)
-    return rule_of_masks(near, _masks(birth, near), _masks(survival, near), states)
+    return rule_of_masks(
+        neighbourhood, _masks(birth, neighbourhood), _masks(survival, neighbourhood), states
+    )
 
 
-def _masks(terms: str, near: Neighbourhood) -> frozenset[int]:
+def _masks(terms: str, neighbourhood: Neighbourhood) -> frozenset[int]:
+    """The masks of live neighbours that some digits and letters, such as "2-a3", stand for."""
     masks: set[int] = set()
     for digit, minus, letters in re.findall(r"(\d)(-?)([a-z]*)", terms):
         count = int(digit)
-        if count > near.size:
-            raise _ImpossibleError(f"a cell has {near.size} neighbours, so never {count} alive")
+        if count > neighbourhood.size:
+            raise _ImpossibleError(
+                f"a cell has {neighbourhood.size} neighbours, so never {count} alive"
+            )
         if minus and not letters:
             raise _ImpossibleError(f"letters must follow '{digit}-'")
-        if letters and near.shape != "square":
+        if letters and neighbourhood.shape != "square":
             raise _ImpossibleError("letters are only supported with all eight neighbours")
         shapes = isotropic.shapes(count)
         if unknown := set(letters) - set(shapes):
             raise _ImpossibleError(f"there is no shape '{digit}{min(unknown)}'")
         named = {mask for letter in letters for mask in shapes[letter]}
-        masks |= named if letters and not minus else isotropic.masks_with(count, near.size) - named
+        masks |= (
+            named
+            if letters and not minus
+            else isotropic.masks_with(count, neighbourhood.size) - named
+        )
     return frozenset(masks)
 
 
-def _map(text: str) -> Rule | None:
+def _map(text: str) -> CountingRule | None:
     match = _MAP.fullmatch(text)
-    if not match or "_" in text:
+    if not match or "_" in text:  # which \w allows, and base64 does not
         return None
-    near = Neighbourhood(_MAP_SHAPES[len(match[1])])
-    table = "".join(f"{byte:08b}" for byte in b64decode(match[1] + "=="))
+    neighbourhood = Neighbourhood(_MAP_SHAPES[len(match["table"])])
+    table = "".join(f"{byte:08b}" for byte in b64decode(match["table"] + "=="))
+    masks = range(1 << neighbourhood.size)
     birth, survival = (
-        frozenset(m for m in range(1 << near.size) if table[_map_index(m, state, near)] == "1")
-        for state in (0, 1)
+        frozenset(mask for mask in masks if table[_map_index(mask, state, neighbourhood)] == "1")
+        for state in (DEAD, ALIVE)
     )
-    return rule_of_masks(near, birth, survival, int(match[2] or 2))
+    return rule_of_masks(neighbourhood, birth, survival, int(match["states"] or 2))
 
 
-def _map_index(mask: int, state: int, near: Neighbourhood) -> int:
+def _map_index(mask: int, state: int, neighbourhood: Neighbourhood) -> int:
     """MAP numbers a neighbourhood by its cells in reading order, the first as the highest bit."""
-    cells = f"{mask:0{near.size}b}"[::-1]
-    return int(f"{cells[: near.size // 2]}{state}{cells[near.size // 2 :]}", 2)
+    cells = f"{mask:0{neighbourhood.size}b}"[::-1]
+    return int(f"{cells[: neighbourhood.size // 2]}{state}{cells[neighbourhood.size // 2 :]}", 2)
 
 
-def _map_notation(near: Neighbourhood, birth: frozenset[int], survival: frozenset[int]) -> str:
-    size = 2 << near.size
-    indices = [_map_index(m, 0, near) for m in birth] + [_map_index(m, 1, near) for m in survival]
+def _map_notation(
+    neighbourhood: Neighbourhood, birth: frozenset[int], survival: frozenset[int]
+) -> str:
+    size = 2 << neighbourhood.size
+    indices = [_map_index(mask, DEAD, neighbourhood) for mask in birth]
+    indices += [_map_index(mask, ALIVE, neighbourhood) for mask in survival]
     table = sum(1 << (size - 1 - index) for index in indices)
     return "MAP" + b64encode(table.to_bytes(size // 8)).decode().rstrip("=")
 
 
 def rule_of_masks(
-    near: Neighbourhood, birth: frozenset[int], survival: frozenset[int], states: int = 2
-) -> Rule:
-    """The range-1 rule with these masks of live neighbours, in its simplest form."""
+    neighbourhood: Neighbourhood, birth: frozenset[int], survival: frozenset[int], states: int = 2
+) -> CountingRule:
+    """Return the range-1 rule with these masks of live neighbours, in its simplest form.
+
+    That is totalistic if it can be, or else isotropic, or else a MAP. `states` is from 2 to 256.
+    """
     _check_states(states)
     counts = [frozenset(mask.bit_count() for mask in masks) for masks in (birth, survival)]
     totalistic = all(
-        isotropic.masks_with(count, near.size) <= masks
+        isotropic.masks_with(count, neighbourhood.size) <= masks
         for masks, its_counts in zip((birth, survival), counts, strict=True)
         for count in its_counts
     )
@@ -143,51 +189,58 @@ def rule_of_masks(
     if totalistic:
         birth, survival = counts
         born, survives = ("".join(map(str, sorted(digits))) for digits in counts)
-    elif near.shape == "square":
+    elif neighbourhood.shape == "square":
         born, survives = isotropic.spell(birth), isotropic.spell(survival)
     ages = f"/{states}" if states > 2 else ""
     if born is None or survives is None:
-        notation = _map_notation(near, birth, survival) + ages
+        notation = _map_notation(neighbourhood, birth, survival) + ages
     else:
         notation = f"{survives}/{born}{ages}" if ages else f"B{born}/S{survives}"
-        notation += _key_of(near.shape, _SUFFIXES)
-    return CountingRule(near, totalistic, birth, survival, states, notation)
+        notation += _key_of(neighbourhood.shape, _SUFFIXES)
+    return CountingRule(neighbourhood, totalistic, birth, survival, states, notation)
 
 
-def _larger_than_life(text: str) -> Rule | None:
+def _larger_than_life(text: str) -> CountingRule | None:
     if evans := _EVANS.fullmatch(text):
         text = evans.expand(r"R\1,C0,M1,S\4..\5,B\2..\3,NM")
     part = _WIDE.fullmatch(text.upper())
     if not part:
         return None
-    reach, states, middle = int(part[1]), max(int(part[2]), 2), int(part[3] or 0)
+    reach, middle = int(part["range"]), int(part["middle"] or 0)
+    states = max(int(part["states"]), 2)  # C0 and C1 both mean two
     if not 1 <= reach <= MAX_RANGE:
         raise _ImpossibleError(f"the range is from 1 to {MAX_RANGE}")
     _check_states(states)
-    letter = part[6] or "M"
-    near = Neighbourhood(_WIDE_SHAPES[letter], reach)
-    survives, born = (_counts(spans, near.size + 1) for spans in (part[4], part[5]))
-    # Summaries leave the cell itself out, so one that counts itself needs one neighbour fewer.
-    survival = frozenset(n - middle for n in survives if 0 <= n - middle <= near.size)
-    birth = frozenset(n for n in born if n <= near.size)
+    neighbourhood = Neighbourhood(_WIDE_SHAPES[part["shape"] or "M"], reach)
+    survives, born = (_counts(part[half], neighbourhood.size + 1) for half in ("survival", "birth"))
+    # A rule's own counts leave the cell out, so one that counts itself needs one neighbour fewer.
+    survival = frozenset(
+        count - middle for count in survives if 0 <= count - middle <= neighbourhood.size
+    )
+    birth = frozenset(count for count in born if count <= neighbourhood.size)
     # Golly refuses a count that is out of reach, such as 0 for a live cell that counts itself.
-    survives = {n + middle for n in survival}
-    born = {n for n in born if n <= near.size + middle}
+    survives = {count + middle for count in survival}
+    born = {count for count in born if count <= neighbourhood.size + middle}
+    letter = _key_of(neighbourhood.shape, _WIDE_SHAPES)
     match runs_of(survives), runs_of(born):
-        case [(least_s, most_s)], [(least_b, most_b)]:
+        case [(least_to_survive, most_to_survive)], [(least_for_birth, most_for_birth)]:
             notation = (
                 f"R{reach},C{states if states > 2 else 0},M{middle},"
-                f"S{least_s}..{most_s},B{least_b}..{most_b},N{letter}"
+                f"S{least_to_survive}..{most_to_survive},"
+                f"B{least_for_birth}..{most_for_birth},N{letter}"
             )
         case _:  # only the dashed form, HROT, can have no span or several; it has no M
             notation = f"R{reach},C{states},S{_dashed(survival)},B{_dashed(birth)}"
             notation += "" if letter == "M" else f",N{letter}"
-    if reach == 1 and letter == "C":
-        near = Neighbourhood()
-    return CountingRule(near, True, birth, survival, states, notation)
+    if neighbourhood == Neighbourhood(
+        "circle", 1
+    ):  # the same eight cells, so the rules should be equal
+        neighbourhood = Neighbourhood("square", 1)
+    return CountingRule(neighbourhood, True, birth, survival, states, notation)
 
 
 def _counts(spans: str, most: int) -> set[int]:
+    """Every count in a list of spans, such as "2..4" or "6-9,11"."""
     counts: set[int] = set()
     covered = 0  # the counts below this have been seen to, so overlapping spans cost nothing
     pairs = re.findall(r"(\d+)[.-]*(\d*)", spans)

@@ -1,6 +1,12 @@
 """The `board` engine: the whole world as one composite, in Python integers.
 
 It needs no compiler, so it is the quickest way through a small job.
+
+Each bit plane of the world is one long integer, row after row, and a generation is the rule's
+circuit on those. Converting between the array and the integers costs more than a generation, so
+several are run at a time: a *burst*. The circuit knows nothing of edges, and each generation spoils
+the rule's range more of the rim. So a burst starts with a margin that deep for each of its
+generations, and throws the margin away at the end.
 """
 
 import numpy as np
@@ -14,7 +20,7 @@ _SPREAD = 16  # how far the cells may move between two conversions
 
 
 class Board(Canvas):
-    """Steps in bursts, inside a margin that is deep enough for all of a burst."""
+    """Runs any rule that has a circuit and a range of up to 16, on any grid."""
 
     def advance(self, generations: int) -> int:
         # Beyond a twisted edge, the margin would need the mirror image of the rule.
@@ -34,25 +40,29 @@ class Board(Canvas):
         whole = self.surrounded(depth, depth)
         height, width = whole.shape
         stride = width + -width % 32  # a few strides serve a pattern that keeps changing size
-        planes = [_integer(plane_of(whole, p), stride) for p in range(planes_for(rule.states - 1))]
-        whole[:] = grid.kind != "plane"
+        planes = [_integer(plane_of(whole, i), stride) for i in range(planes_for(rule.states - 1))]
+        # The array is free now, so it serves to mark where a cell can live. That is in the margin
+        # too, unless the margin lies beyond a dead border.
+        whole[:] = 0 if grid.kind == "plane" else 1
         whole[depth:-depth, depth:-depth] = 1
-        possible = _integer(whole, stride)  # nothing is born beyond a dead border
+        possible = _integer(whole, stride)
         step = integer_step(rule, stride)
         for _ in range(generations):
             planes = [plane & possible for plane in step(*planes)]
         states = _array(planes[0], height, stride)
-        for p, plane in enumerate(planes[1:], 1):
-            states |= _array(plane, height, stride) << p
+        for i, plane in enumerate(planes[1:], 1):
+            states |= _array(plane, height, stride) << i
         self.keep(states[depth:-depth, depth : width - depth], depth)
 
 
 def _integer(bits: States, stride: int) -> int:
+    """An array of 0 and 1 as an integer, whose bit y * stride + x is the cell (x, y)."""
     octets = np.zeros((len(bits), stride // 8), np.uint8)
     octets[:, : (bits.shape[1] + 7) // 8] = np.packbits(bits, axis=1, bitorder="little")
     return int.from_bytes(octets.tobytes(), "little")
 
 
 def _array(bits: int, height: int, stride: int) -> States:
+    """Such an integer as an array again, `stride` cells wide."""
     octets = np.frombuffer(bits.to_bytes(height * stride // 8, "little"), np.uint8)
     return np.unpackbits(octets, bitorder="little").reshape(height, stride)

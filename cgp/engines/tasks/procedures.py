@@ -42,8 +42,17 @@ def cell_procedure(rule: Rule | str, ports: Sequence[Point] | None = None) -> CG
 
 
 class BitLayout:
-    """How a tile's cells lie in an integer: row after row, with a margin of one all round for
-    the neighbours' cells, and one such square after another for each bit of the states."""
+    """How a tile's cells lie in an integer.
+
+    They go row after row from the lowest bit, with a margin of one cell all round, where the
+    neighbours' cells are put during a transition. Each bit plane of the states is one such square,
+    and they follow one another.
+
+    Attributes:
+        stride: How many bits a row takes, with its margins.
+        plane_bits: How many bits a plane takes.
+        planes: How many planes there are.
+    """
 
     def __init__(self, rule: Rule, side: int) -> None:
         self.stride = side + 2
@@ -51,26 +60,32 @@ class BitLayout:
         self.planes = planes_for(rule.states - 1)
 
     def bit(self, x: int, y: int) -> int:
-        """Where the cell (x, y) of the tile is. Both may be -1."""
+        """Return where the tile's cell (x, y) is in the first plane. -1 is in the margin."""
         return (y + 1) * self.stride + x + 1
 
     def mask(self, width: int, height: int) -> int:
-        """A rectangle whose corner is bit 0."""
+        """Return an integer with a rectangle of cells set, whose corner is bit 0."""
         return sum(((1 << width) - 1) << y * self.stride for y in range(height))
 
 
 @lru_cache(maxsize=64)
 def bit_tile(rule: Rule, side: int, width: int, height: int) -> CGP:
-    """A tile of a range-1 rule, `side` cells square but clipped to `width` and `height`.
+    """Return the CGP of a tile that is `side` cells square, but clipped to `width` and `height`.
 
     It behaves as the composite of its cells does. But large composites seldom meet the same
     inputs twice, so this evaluates the rule's circuit on all the cells at once instead.
+
+    Its state is an integer, as `BitLayout` describes. Its word to a neighbour is the row, column or
+    corner that touches that neighbour, with a bit set for each cell in state 1. So the rule must
+    have a circuit and a range of 1, and a cell's word must tell only whether it is in state 1.
     """
     layout = BitLayout(rule, side)
     inside = layout.mask(width, height) << layout.bit(0, 0)
     step = integer_step(rule, layout.stride)
-    starts = range(0, layout.planes * layout.plane_bits, layout.plane_bits)
-    # A listener that hears this tile from the west is sent its eastmost column, and so on.
+    plane_starts = range(0, layout.planes * layout.plane_bits, layout.plane_bits)
+    whole_plane, has_one_plane = (1 << layout.plane_bits) - 1, layout.planes == 1
+    # For each port, where the cells that it is sent start, and their shape. A listener that hears
+    # this tile from the west is sent its eastmost column, and so on.
     strips = [
         (
             layout.bit(width - 1 if dx < 0 else 0, height - 1 if dy < 0 else 0),
@@ -78,28 +93,32 @@ def bit_tile(rule: Rule, side: int, width: int, height: int) -> CGP:
         )
         for dx, dy in MOORE
     ]
-    margins = [layout.bit((-1, 0, width)[dx + 1], (-1, 0, height)[dy + 1]) for dx, dy in MOORE]
+    # For each port, where in the margin the word that it hears belongs.
+    column_at, row_at = {-1: -1, 0: 0, 1: width}, {-1: -1, 0: 0, 1: height}
+    margins = [layout.bit(column_at[dx], row_at[dy]) for dx, dy in MOORE]
 
-    def transition(state: int, inputs: tuple[int, ...], _: object) -> int:
+    def transition(state: int, inputs: tuple[int, ...], _context: object) -> int:
         surrounded = state | sum(map(lshift, inputs, margins))
-        if len(starts) == 1:
+        if has_one_plane:
             return step(surrounded)[0] & inside
-        planes = step(*(surrounded >> start & (1 << starts.step) - 1 for start in starts))
-        return sum((plane & inside) << start for plane, start in zip(planes, starts, strict=True))
+        planes = step(*(surrounded >> start & whole_plane for start in plane_starts))
+        return sum(
+            (plane & inside) << start for plane, start in zip(planes, plane_starts, strict=True)
+        )
 
     def output(state: int, port: int) -> int:
         start, strip = strips[port]
         return state >> start & strip
 
     def output_of_many_states(state: int, port: int) -> int:
-        alive = state
-        for start in starts[1:]:
+        alive = state  # in the first plane, less any cell that is in another
+        for start in plane_starts[1:]:
             alive &= ~(state >> start)
         return output(alive, port)
 
     return CGP(
         transition,
-        output if len(starts) == 1 else output_of_many_states,
+        output if has_one_plane else output_of_many_states,
         initial=0,
         quiescent=not rule.fills_empty_space,
         timeless=True,

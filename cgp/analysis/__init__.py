@@ -1,1 +1,4 @@
-"""What a pattern is: its fate, its period and velocity, its apgcode, and its objects."""
+"""What a pattern is and what it becomes: `info` and `census`; and `save`, which needs them.
+
+Both start in `fate.py`, which runs a pattern until it has settled.
+"""

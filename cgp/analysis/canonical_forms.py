@@ -1,4 +1,9 @@
-"""Canonical forms, apgcodes and common names of periodic objects."""
+"""Canonical forms, apgcodes and common names of periodic objects.
+
+One object can be met in any phase, and turned or mirrored. To count it or name it, one of those
+must stand for all. Its *canonical form* is the one with the shortest spelling as an apgcode, and of
+those the first in ASCII order, which is how Catagolue chooses too.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -8,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgp.analysis.common_names import NAMES
-from cgp.core.leaves import States, plane_of
+from cgp.core.leaves import States, plane_of, planes_for
 from cgp.core.rules.notation import LIFE
 from cgp.core.rules.rule import Rule
 from cgp.core.topology import Point
@@ -38,10 +43,14 @@ def _symmetries(rule: Rule) -> list[_Orientation]:
 
 
 def canonical(phases: Iterable[States], rule: Rule) -> tuple[str, States]:
-    """The shortest spelling, and then the first, of any phase in any orientation; and its cells."""
+    """Return the spelling and the cells of an object's canonical form.
+
+    Only orientations that the rule is symmetric under are tried, since in another the same cells
+    may be a different object. With more than two states, each bit plane is spelt in turn.
+    """
 
     def spelling(cells: States) -> str:
-        return "_".join(spell(plane_of(cells, p)) for p in range((rule.states - 1).bit_length()))
+        return "_".join(spell(plane_of(cells, i)) for i in range(planes_for(rule.states - 1)))
 
     turned = (each.of_cells(phase) for phase in phases for each in _symmetries(rule))
     return min(
@@ -52,7 +61,7 @@ def canonical(phases: Iterable[States], rule: Rule) -> tuple[str, States]:
 def apgcode_of(
     spelling: str, cells: States, period: int, displacement: Point, rule: Rule
 ) -> str | None:
-    """The apgcode for a canonical form. Only two-state objects have one here."""
+    """Return the apgcode of a canonical form, or None if the rule has more than two states."""
     if rule.states > 2:
         return None
     if any(displacement):
@@ -61,10 +70,13 @@ def apgcode_of(
 
 
 def name_of(apgcode: str | None, rule: Rule) -> str | None:
-    """What Life users call it. A shape that does the same under another rule keeps its name."""
+    """Return what Life users call the object with this apgcode, or None if it has no name.
+
+    It keeps that name under any other rule of the same eight neighbours.
+    """
     return NAMES.get(apgcode or "") if rule.neighbourhood == LIFE.neighbourhood else None
 
 
 def kind_of(period: int, displacement: Point) -> str:
-    """ "spaceship", "oscillator" or "still life"."""
+    """Return "spaceship", "oscillator" or "still life" for something that comes back like this."""
     return "spaceship" if any(displacement) else "oscillator" if period > 1 else "still life"

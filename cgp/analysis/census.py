@@ -1,4 +1,9 @@
-"""`census`: the objects that a pattern settles into."""
+"""`census`: the objects that a pattern settles into.
+
+The pattern is run until it has settled (`fate.py`). Its cells are then split into groups that are
+far apart, and each group into the objects that would do the same alone (`cycles.py`). Objects are
+counted by their canonical forms, so that phase and orientation make no difference.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,15 +24,22 @@ from cgp.support.errors import CGPError, LimitError
 from cgp.support.stepping import Progress
 
 SECONDS = 200.0
-MAX_WORK = 3_000_000  # cells times generations, in taking one cluster apart
+MAX_WORK = 3_000_000  # cells times generations, in taking one group apart
+_MAX_WORK_IN_ALL = 100 * MAX_WORK
+_LONGEST_PERIODS_TO_TRY = (4, 60, 4000)
 
 
 @frozen
 class Entry:
     """One kind of object, and how many there are.
 
-    `kind` is "still life", "oscillator" or "spaceship"; or "unidentified", for what is periodic
-    only with the help of a grid's edges.
+    Attributes:
+        name: What Life users call it, if it has a common name.
+        apgcode: Catagolue's code for it. None if it is unidentified, or the rule has many states.
+        kind: "still life", "oscillator" or "spaceship"; or "unidentified", for what is periodic
+            only with the help of a grid's edges.
+        population: That of one of them, in the phase that `rle` shows.
+        rle: Its cells, in the phase and orientation that its apgcode spells.
     """
 
     count: int
@@ -41,7 +53,14 @@ class Entry:
 
 @frozen
 class Census:
-    """The objects, commonest first, of the generation at which a pattern has settled."""
+    """The objects that a pattern has settled into.
+
+    Attributes:
+        rule: The rule and the grid, in Golly's notation.
+        settles_at: The first generation from which every object is in its final cycle.
+        population: That of the whole pattern at that generation.
+        objects: An entry for each kind of object, the commonest first.
+    """
 
     rule: str
     settles_at: int
@@ -54,7 +73,7 @@ class Census:
         return {each.name or each.apgcode or each.rle: each.count for each in self.objects}
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON."""
+        """Return the fields as a dictionary, ready for JSON."""
         return asdict(self)
 
 
@@ -69,6 +88,20 @@ def census(
     """Run a pattern until it has settled, and count its objects, escaping ships included.
 
     Objects that would each do the same alone are counted apart, however close they are.
+
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes.
+        limit: The most generations to run. By default that is 60,000; or fewer, for a pattern
+            that has long been growing steadily.
+        seconds: About how long to run for, at most.
+        engine: The engine that runs it.
+        progress: Called after each generation with the number done.
+
+    Raises:
+        LimitError: It has not settled within the limits, or is too large to take apart.
+        EngineError: The engine is unknown, or cannot run the pattern.
+        CGPError: The pattern cannot be loaded, its rule fills empty space, or a limit is out of
+            range.
     """
     start, spec = as_pattern(pattern), engine_spec(engine)
     if start.rule.fills_empty_space:
@@ -85,17 +118,19 @@ def census(
     found: Counter[Entry] = Counter()
     for entry, count in _entries(fate, spec):
         found[entry] += count
+    # "~" sorts after every letter, so among equal counts the objects with names come first.
     entries = sorted(found, key=lambda each: (-found[each], each.name or "~", each.rle))
     counted = tuple(evolve(each, count=found[each]) for each in entries)
     return Census(start.rulestring, fate.end.generation, fate.end.population, counted)
 
 
 def _entries(fate: Fate, spec: EngineSpec) -> Iterator[tuple[Entry, int]]:
+    """Each object with a number of them. The same one may come again, to be added up."""
     rule = fate.end.rule
     if fate.ash:
         cycles = Counter(cycle for cycle, _ in fate.ash.objects)
     else:
-        cycles, strays = _clusters(fate, spec)
+        cycles, strays = _cycles_and_strays(fate, spec)
         for cells in strays:
             yield _entry([cells], None, rule), 1
     for cycle, count in cycles.items():
@@ -107,13 +142,13 @@ def _entries(fate: Fate, spec: EngineSpec) -> Iterator[tuple[Entry, int]]:
             yield _entry(list(own.phases) if own else [part], own, rule), count
 
 
-def _clusters(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[StateMap]]:
+def _cycles_and_strays(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[StateMap]]:
     """The cycles in a pattern that comes back whole, and the groups of cells that are in none."""
     assert fate.period
-    if not fate.end.topology.bounded and fate.period * fate.end.population > 100 * MAX_WORK:
+    if not fate.end.topology.bounded and fate.period * fate.end.population > _MAX_WORK_IN_ALL:
         raise LimitError("The pattern is too large and slow to take apart.")
     # A ship on a torus makes the whole period long, so try short ones first.
-    for longest in sorted({min(fate.period, guess) for guess in (4, 60, 4000)}):
+    for longest in sorted({min(fate.period, guess) for guess in _LONGEST_PERIODS_TO_TRY}):
         finder = CycleFinder(fate.end.rule, longest)
         groups = list(groups_of(fate.end, longest, spec))
         cycles = [finder.find(group)[0] for group in groups]
@@ -124,6 +159,7 @@ def _clusters(fate: Fate, spec: EngineSpec) -> tuple[Counter[Cycle], list[StateM
 
 
 def _entry(phases: list[StateMap], cycle: Cycle | None, rule: Rule) -> Entry:
+    """An entry with a count of 0, so that those of equal objects are equal."""
     spelling, cells = canonical(
         (Pattern.from_cells(each, rule).to_array() for each in phases), rule
     )

@@ -1,4 +1,8 @@
-"""Small periodic objects, followed by themselves on the plane."""
+"""Small periodic objects, followed by themselves on the plane.
+
+An object is a few cells, so it is held as a dictionary and stepped as the `set` engine does.
+Starting any other engine would cost more than the run. Each of its generations is a *phase*.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,13 +16,15 @@ from cgp.core.rules.rule import Rule
 from cgp.core.topology import Point, Topology, square
 from cgp.engines.reference.sets import next_generation
 
-StateMap = dict[Point, int]
+StateMap = dict[Point, int]  # the cells that are not dead, and their states
 
 _PLANE = Topology()
+# Cells that have grown by this factor, and this many more, are taken never to come back.
+_MOST_GROWTH, _MOST_EXTRA_CELLS = 10, 200
 
 
 def moved(cells: StateMap, dx: int, dy: int) -> StateMap:
-    """The same cells, shifted."""
+    """Return the cells moved right by dx and down by dy."""
     return {(x + dx, y + dy): state for (x, y), state in cells.items()}
 
 
@@ -32,16 +38,16 @@ class Cycle:
 
     @property
     def period(self) -> int:
-        """How many generations it takes."""
+        """How many generations it takes to come back."""
         return len(self.phases)
 
     @property
     def velocity(self) -> tuple[Fraction, Fraction]:
-        """Cells a generation."""
+        """How many cells it moves in a generation, along x and along y."""
         return Fraction(self.dx, self.period), Fraction(self.dy, self.period)
 
     def at(self, generation: int) -> StateMap:
-        """The cells at any generation, before 0 too."""
+        """Return the cells at any generation, before 0 too."""
         laps, phase = divmod(generation, self.period)
         return moved(self.phases[phase], laps * self.dx, laps * self.dy)
 
@@ -59,7 +65,8 @@ class CycleFinder:
         self._known: dict[frozenset[tuple[Point, int]], Cycle | None] = {}
 
     def find(self, cells: StateMap) -> tuple[Cycle | None, Point]:
-        """The cycle that these cells are the first phase of, if any; and where its (0, 0) is."""
+        """Return the cycle that starts with these cells, or None; and where its (0, 0) is."""
+        # The least cell becomes (0, 0), so a shape is recognised wherever it lies.
         x, y = min(cells)
         shape = moved(cells, -x, -y)
         key = frozenset(shape.items())
@@ -71,7 +78,7 @@ class CycleFinder:
         phases = [first]
         while len(phases) <= min(self._longest, self._most_work / len(first)):
             cells = next_generation(phases[-1], self.rule, _PLANE)
-            if not cells or len(cells) > 200 + 10 * len(first):
+            if not cells or len(cells) > _MOST_GROWTH * len(first) + _MOST_EXTRA_CELLS:
                 return None
             if len(cells) == len(first) and cells == moved(first, *min(cells)):
                 return Cycle(tuple(phases), *min(cells))

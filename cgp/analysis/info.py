@@ -16,6 +16,7 @@ from cgp.support.stepping import Progress
 
 # Spelling an apgcode looks at every cell of every phase's box.
 MAX_APGCODE_WORK = 50_000_000
+_WORK_A_PHASE = 5000  # however small a phase is, it costs about as much as so many cells
 
 
 @frozen(kw_only=True)
@@ -23,15 +24,18 @@ class Info:
     """A pattern's measurements, and what becomes of it.
 
     Attributes:
+        rule: The rule and the grid, in Golly's notation.
+        generation, population, bbox: Those of the pattern as it was given.
         kind: "still life", "oscillator", "spaceship", "settles", "dies out", "empty" or
             "undecided".
         period: Of the whole pattern, once it has settled; None if ships fly away from the rest.
         displacement: How far it moves in a period, as (dx, dy).
-        velocity: The same as Life users write it, such as "c/4 diagonal".
+        velocity: Its speed and direction as Life users write them, such as "c/4 diagonal".
         settles_at: The generation from which it is periodic, or empty.
         examined_to: The last generation that was looked at, if it is undecided.
         final_population: At `settles_at` or `examined_to`.
         growth: (cells, generations) by which an undecided pattern has been growing steadily.
+        apgcode: Catagolue's code for a still life, an oscillator or a spaceship.
         known_as: The common name of the object with this apgcode.
     """
 
@@ -52,7 +56,7 @@ class Info:
     known_as: str | None
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON."""
+        """Return the fields as a dictionary, ready for JSON."""
         return asdict(self)
 
     def __str__(self) -> str:
@@ -84,16 +88,33 @@ def info(
     engine: EngineName = "auto",
     progress: Progress | None = None,
 ) -> Info:
-    """Say what a pattern is, from at most `limit` generations and about so many seconds."""
+    """Say what a pattern is, and what becomes of it.
+
+    If that is not found within the limits, the result's `kind` is "undecided".
+
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes.
+        limit: The most generations to run. By default that is 60,000; or fewer, for a pattern
+            that has long been growing steadily.
+        seconds: About how long to run for, at most.
+        engine: The engine that runs it.
+        progress: Called after each generation with the number done.
+
+    Raises:
+        EngineError: The engine is unknown, or cannot run the pattern.
+        LimitError: The pattern outgrows the engine.
+        CGPError: The pattern cannot be loaded, or a limit is out of range.
+    """
     start, spec = as_pattern(pattern), engine_spec(engine)
     fate = fate_of(start, limit, seconds, spec, progress)
     end = fate.end
     kind, apgcode = "settles" if fate.settled else "undecided", None
+    # Under a rule that fills empty space, an empty generation may be one phase of an oscillator.
     gone = fate.settled and not end.population and (fate.period or 1) == 1
     if gone:
         kind = "dies out" if start.population else "empty"
     elif fate.period and fate.displacement and end.generation == start.generation:
-        kind, apgcode = kind_of(fate.period, fate.displacement), whole_apgcode(fate, spec)
+        kind, apgcode = kind_of(fate.period, fate.displacement), _whole_apgcode(fate, spec)
     return Info(
         name=start.name,
         rule=start.rulestring,
@@ -103,7 +124,7 @@ def info(
         kind=kind,
         period=None if gone else fate.period,
         displacement=None if gone else fate.displacement,
-        velocity=velocity_of(fate.period, fate.displacement),
+        velocity=_velocity_of(fate.period, fate.displacement),
         settles_at=end.generation if fate.settled else None,
         examined_to=None if fate.settled else end.generation,
         final_population=end.population,
@@ -113,18 +134,18 @@ def info(
     )
 
 
-def whole_apgcode(fate: Fate, spec: EngineSpec) -> str | None:
+def _whole_apgcode(fate: Fate, spec: EngineSpec) -> str | None:
     """The apgcode of a periodic pattern as one object on the plane, unless it is vast."""
     end = fate.end
     if not (end.bbox and fate.period and fate.displacement) or end.topology.bounded:
         return None
-    if (end.bbox.width * end.bbox.height + 5000) * fate.period > MAX_APGCODE_WORK:
+    if (end.bbox.width * end.bbox.height + _WORK_A_PHASE) * fate.period > MAX_APGCODE_WORK:
         return None
     phases = (phase.to_array() for phase in history(end, fate.period, spec))
     return apgcode_of(*canonical(phases, end.rule), fate.period, fate.displacement, end.rule)
 
 
-def velocity_of(period: int | None, displacement: Point | None) -> str | None:
+def _velocity_of(period: int | None, displacement: Point | None) -> str | None:
     """Such as "c/4 diagonal", "2c/5 orthogonal" or "(2,1)c/6 oblique"; None if it stays put."""
     if not (period and displacement and any(displacement)):
         return None

@@ -13,13 +13,17 @@ from cgp.support.errors import FormatError, suggestion
 from cgp.support.files import PathLike, write_text
 from cgp.support.text import quoted
 
+_LARGEST_APGCODE_AREA = 1 << 20
+_APGCODE_SECONDS = 5
+
 
 def _write_apgcode(pattern: Pattern) -> str:
-    from cgp.analysis.info import info
+    from cgp.analysis.info import info  # which loads the engines
 
     check_can_hold(pattern, pattern.is_life, "An apgcode")
     _, _, width, height = pattern.bbox or (0, 0, 0, 0)
-    code = info(pattern, seconds=5).apgcode if width * height <= 1 << 20 else None
+    is_small = width * height <= _LARGEST_APGCODE_AREA
+    code = info(pattern, seconds=_APGCODE_SECONDS).apgcode if is_small else None
     if code is None:
         raise FormatError(
             "Only a still life, an oscillator or a spaceship has an apgcode, and none of over"
@@ -48,7 +52,13 @@ _EXTENSIONS = {
 
 
 def format_for(path: PathLike, format: str | None = None) -> str:
-    """The format that is named, or else the one that the path's extension stands for."""
+    """Return the key of `WRITERS` that `format` names, or else that the path's extension does.
+
+    A last ".gz" is passed over, and a path with no extension is RLE.
+
+    Raises:
+        FormatError: There is no such format, or `path` is not a path.
+    """
     if not isinstance(path, str | os.PathLike):
         raise FormatError(f"Expected a path to save to, not {type(path).__name__}.")
     extension = Path(str(path).lower().removesuffix(".gz")).suffix.removeprefix(".")
@@ -63,10 +73,18 @@ def format_for(path: PathLike, format: str | None = None) -> str:
 
 
 def to_text(pattern: Pattern | str, format: str = "rle") -> str:
-    """The pattern as "rle", "plaintext", "life105", "life106", "macrocell" or "apgcode".
+    """Return a pattern as the text of a file.
 
-    Raises `FormatError` if the format would change how the pattern behaves. Warns if the text is
-    right, but Golly would refuse its grid or change it.
+    It warns if the text is right, but Golly would refuse its grid or change it.
+
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes.
+        format: "rle", "plaintext", "life105", "life106", "macrocell" or "apgcode".
+
+    Raises:
+        FormatError: The format is unknown, or would change how the pattern behaves.
+        LimitError: The pattern is too large for the format.
+        CGPError: The pattern cannot be loaded.
     """
     pattern = as_pattern(pattern)
     text = WRITERS[format_for("", format)](pattern)
@@ -89,6 +107,16 @@ def _golly_has_grid(pattern: Pattern) -> bool:
 
 
 def save(pattern: Pattern | str, path: PathLike, format: str | None = None) -> None:
-    """Write the pattern in the format that the extension stands for, gzipped if it ends in
-    ".gz". If anything fails, a file that was there stays as it was."""
+    """Write a pattern to a file. If that fails or is interrupted, an old file stays as it was.
+
+    Args:
+        pattern: A `Pattern`, or anything that `load` takes.
+        path: If it ends in ".gz", the file is gzipped.
+        format: One of those of `to_text`. By default the path's extension decides.
+
+    Raises:
+        FormatError: The format is unknown, or would change how the pattern behaves.
+        LimitError: The pattern is too large for the format.
+        CGPError: The pattern cannot be loaded, or the file cannot be written.
+    """
     write_text(path, to_text(pattern, format_for(path, format)))

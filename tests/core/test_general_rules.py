@@ -71,6 +71,17 @@ def test_tiles_refuse_a_rule_whose_words_they_cannot_carry():
         cgp.run(cgp.Pattern.from_cells([(0, 0)], WithCircuit()), 1, "tiles")
 
 
+@pytest.mark.parametrize("format", ["rle", "macrocell"])
+def test_a_saved_pattern_opens_under_its_rule_and_is_mistaken_for_no_other(format):
+    class Seeds(WireWorld):
+        pass
+
+    text = cgp.to_text(ring_at(0).with_rule(Seeds()), format)
+    with pytest.raises(cgp.RuleError, match="Custom-Seeds"):
+        cgp.parse(text)
+    assert cgp.run(cgp.parse(text, Seeds()), 3) == ring_at(3)
+
+
 def test_a_general_rule_is_analysed():
     assert str(cgp.info(ring_at(0))) == "oscillator of period 8"
     [found] = cgp.census(ring_at(0) | ring_at(0).shift(20, 0)).objects

@@ -65,8 +65,9 @@ class Rule(ABC):
         """Return a cell's next state, given its neighbours' states in the order of `offsets`."""
 
     def __str__(self) -> str:
-        """The rule's name in files and messages: by default, that of its class."""
-        return type(self).__name__
+        """The rule's name in files and messages: by default, "Custom-" and that of its class."""
+        # With a bare name, a file saved under a class called Seeds would open as the built-in rule.
+        return f"Custom-{type(self).__name__}"
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"

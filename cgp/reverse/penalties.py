@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cgp.core.rules.circuit import ONE, Circuit, Gate, Signal
-from cgp.core.rules.circuit_builder import Builder
+from cgp.core.rules.circuit_builder import CircuitBuilder
 
 WANTED_BITS = 6  # of what a patch should become: a bit for each cell, or a number of live cells
 PENALTY_BITS = 5  # of a blurred patch's penalty
@@ -39,13 +39,13 @@ class Penalty(NamedTuple):
         return PENALTY_BITS if self.blurred else (self.side**2).bit_length()
 
 
-def _inputs(build: Builder, *sizes: int) -> list[list[Signal]]:
+def _inputs(build: CircuitBuilder, *sizes: int) -> list[list[Signal]]:
     """Return a circuit's inputs, as numbers of so many bits each."""
     planes = iter(range(sum(sizes)))
     return [[build.add(Gate("plane", next(planes))) for _ in range(size)] for size in sizes]
 
 
-def _minus(build: Builder, a: list[Signal], b: list[Signal], bits: int) -> list[Signal]:
+def _minus(build: CircuitBuilder, a: list[Signal], b: list[Signal], bits: int) -> list[Signal]:
     """Return a - b, in two's complement."""
     padded = [*b, *[0] * (bits - len(b))]
     return build.total([a, [*map(build.not_, padded)], [ONE]], (1 << bits) - 1)
@@ -54,7 +54,7 @@ def _minus(build: Builder, a: list[Signal], b: list[Signal], bits: int) -> list[
 @cache
 def penalty_circuit(penalty: Penalty) -> Circuit:
     """Return the circuit from a patch's cells, and then what is wanted there, to its penalty."""
-    build, area = Builder(), penalty.side**2
+    build, area = CircuitBuilder(), penalty.side**2
     cells, wanted = _inputs(build, area, WANTED_BITS)
     if not penalty.blurred:
         wrong = [[build.xor(*pair)] for pair in zip(cells, wanted, strict=False)]
@@ -90,7 +90,7 @@ def _penalty_at(distance: int) -> int:
 @cache
 def tally_circuit(bits: int) -> Circuit:
     """Return the circuit for sum + new - old, where the two penalties have so many bits."""
-    build = Builder()
+    build = CircuitBuilder()
     total, new, old = _inputs(build, SUM_BITS, bits, bits)
     change = _minus(build, new, old, bits + 1)
     change += change[-1:] * (SUM_BITS - len(change))
@@ -100,5 +100,5 @@ def tally_circuit(bits: int) -> Circuit:
 @cache
 def adding_circuit(bits: int) -> Circuit:
     """Return the circuit that adds two numbers of so many bits, and drops the last carry."""
-    build = Builder()
+    build = CircuitBuilder()
     return build.circuit(build.total(_inputs(build, bits, bits), (1 << bits) - 1))

@@ -1,20 +1,15 @@
-"""Reading and writing patterns."""
+"""Reading files as people save, type, paste and damage them."""
 
 import csv
 import gzip
-import os
 import tarfile
-from contextlib import suppress
 
 import pytest
-from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cgp
-from cgp.formats import runs
 from cgp.support import files
-from cgp.testing import patterns
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 SAMPLES = {
@@ -110,11 +105,6 @@ def test_small_cases_that_run(engine):
     assert stepped == cgp.run(start, 100, engine)
 
 
-def test_a_torus_saved_mid_run_goes_on_as_the_original():
-    middle = cgp.run(cgp.load("soup:100x100", "B3/S23:T100,100"), 300)
-    assert cgp.run(cgp.parse(cgp.to_text(middle)), 50) == cgp.run(middle, 50)
-
-
 def test_placing_on_a_bounded_grid():
     assert cells("x = 3, y = 1, rule = B3/S23:T8,6\no!") == {(-1, 0)}
     assert cells("x = 0, y = 0, rule = B3/S23:T8,6\no!") == {(-4, -3)}
@@ -122,53 +112,6 @@ def test_placing_on_a_bounded_grid():
     assert len(cells("x = 1, y = 1, rule = B3/S23:T8,6\n8o!")) == 8
     with pytest.raises(cgp.CGPError, match="outside the grid"):
         cgp.parse("x = 9, y = 1, rule = B3/S23:T8,6\n9o!")
-
-
-any_grid = pytest.mark.filterwarnings("ignore:Golly will refuse")
-texts = st.text(st.characters(categories=["L", "N", "P", "S"]), max_size=12)
-
-
-@any_grid
-@given(
-    patterns(),
-    st.sampled_from(["rle", "macrocell"]),
-    st.integers(0, 10**30),
-    texts,
-    st.lists(texts),
-)
-def test_rle_and_macrocell_hold_everything(pattern, format, generation, name, comments):
-    pattern = evolve(
-        pattern, generation=generation, name=name, author=name, comments=tuple(comments)
-    )
-    text = cgp.to_text(pattern, format)
-    back = cgp.parse(text)
-    for field in ("rulestring", "generation", "name", "author", "comments"):
-        assert getattr(back, field) == getattr(pattern, field)
-    assert back == pattern
-
-
-@given(patterns(), st.sampled_from(["plaintext", "life105", "life106"]))
-def test_the_simpler_formats_keep_behaviour_or_refuse(pattern, format):
-    pattern = evolve(pattern, name="a name", comments=("one", "Name: two"))
-    try:
-        back = cgp.parse(cgp.to_text(pattern, format))
-    except cgp.FormatError as error:
-        assert not pattern.is_life and "(.rle)" in str(error)
-        return
-    assert (back.rule, back.topology, str(back)) == (pattern.rule, pattern.topology, str(pattern))
-    assert format == "plaintext" or back == pattern
-    assert format == "life106" or (back.name, back.comments) == (pattern.name, pattern.comments)
-
-
-@pytest.mark.parametrize("rule", ["Life", "345/2/200"])
-def test_rle_in_many_pieces(rule, monkeypatch):
-    monkeypatch.setattr(runs, "_PIECE", 64)
-    soup = cgp.run(cgp.Pattern.soup(150, 40, rule=rule), 40, "board") | cgp.parse(
-        "500o1000$99999bo!"
-    )
-    text = cgp.to_text(soup)
-    assert cgp.parse(text) == soup
-    assert max(len(line) for line in text.splitlines()) <= 70
 
 
 def test_apgcodes():
@@ -254,39 +197,6 @@ def test_damaged_text_gives_a_pattern_or_a_clear_error(text, damages):
         assert cgp.parse(cgp.to_text(pattern, "macrocell")) == pattern
 
 
-def test_names_and_comments_stay_text():
-    hostile = "\x1b[31m[bold]\nx = 1, y = 1, rule = B2/S\r3o!"
-    pattern = evolve(cgp.load("glider"), name=hostile, comments=(hostile,))
-    for format in ("rle", "plaintext", "life105", "macrocell"):
-        text = cgp.to_text(pattern, format)
-        assert "\x1b" not in text and cgp.parse(text) == pattern and cgp.parse(text).is_life
-    assert cgp.parse("#N \x1b[2Jhi\no!").name.isprintable()
-
-
-def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
-    def disk_full(_):
-        raise OSError(28, "No space left on device")
-
-    path = tmp_path / "kept.rle"
-    path.write_text("old")
-    monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(cgp.CGPError, match="No space left"):
-        cgp.save(cgp.load("glider"), path)
-    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
-
-
-def test_saving_keeps_a_link_and_its_permissions(tmp_path):
-    real, link = tmp_path / "real.rle", tmp_path / "link.rle"
-    real.touch(mode=0o600)
-    link.symlink_to(real)
-    cgp.save(cgp.load("glider"), link)
-    assert (
-        link.is_symlink()
-        and real.stat().st_mode & 0o777 == 0o600
-        and cgp.load(real).population == 5
-    )
-
-
 @pytest.mark.slow
 def test_every_lifewiki_file(test_data, tmp_path):
     with tarfile.open(test_data / "lifewiki.tar.gz") as archive:
@@ -315,11 +225,6 @@ def test_a_paste_from_a_forum(paste):
     assert cgp.parse(paste) == cgp.load("glider")
 
 
-def test_a_paste_that_is_cut_short():
-    with pytest.raises(cgp.FormatError, match="2 of its 3 rows"):
-        cgp.parse("x = 3, y = 3\nbo$2bo")
-
-
 def test_a_rule_in_a_comment_counts_unless_the_header_has_one():
     for text, rule in [
         ("x = 1, y = 1, rule = B3/S23\n#r 23/36\no!", "B3/S23"),
@@ -340,66 +245,11 @@ def test_a_negative_size_is_no_size():
     assert cells("x = -3, y = -3, rule = B3/S23:T8,6\no!") == {(-4, -3)}
 
 
-def meaning(pattern):
-    return pattern, pattern.rulestring, pattern.generation
-
-
-def assert_no_cut_is_another_pattern(whole, read):
-    expected = meaning(read(whole))
-    for length in range(len(whole)):
-        with suppress(cgp.CGPError):
-            assert meaning(read(whole[:length])) == expected, whole[:length]
-
-
-CUT_SAMPLES = {
-    "empty": cgp.run(cgp.load("diehard", "B36/S23"), 1000).crop((0, 0, 0, 0)),
-    "empty, with no place": cgp.parse("x = 0, y = 0, rule = B36/S23\n!"),
-    "no comments": cgp.parse("bo$2bo$3o!"),
-    "runs in the last row": cgp.parse("5o$obo!"),
-    "long last row": cgp.parse(f"200o${'ob' * 90}!"),
-    "far away": cgp.load("acorn").shift(10**6, 10**6),
-    "many states": cgp.run(cgp.load("soup:9x9", "345/2/60"), 30, "set"),
-    "soup": cgp.load("soup:40x40"),
-}
-
-
-@pytest.mark.parametrize("format", ["rle", "macrocell"])
-@pytest.mark.parametrize("sample", CUT_SAMPLES)
-def test_no_cut_of_what_we_write_is_another_pattern(sample, format):
-    assert_no_cut_is_another_pattern(cgp.to_text(CUT_SAMPLES[sample], format), cgp.parse)
-
-
-@any_grid
-@settings(max_examples=15)
-@given(patterns(), st.sampled_from(["rle", "macrocell"]))
-def test_no_cut_of_a_drawn_pattern_is_another(pattern, format):
-    assert_no_cut_is_another_pattern(cgp.to_text(pattern, format), cgp.parse)
-
-
-@pytest.mark.parametrize("extension", ["rle", "mc", "cells", "lif", "life106", "apg"])
-def test_no_cut_of_a_gzipped_file_is_another_pattern(extension, tmp_path):
-    def read(data):
-        path.write_bytes(data)
-        return cgp.load(path)
-
-    cgp.save("pulsar", path := tmp_path / f"pulsar.{extension}.gz")
-    assert_no_cut_is_another_pattern(path.read_bytes(), read)
-
-
 def test_a_timeline_has_many_roots_and_gives_the_last():
     text = (
         "[M2] (golly 3.3)\n#FRAMES 2 0 2^0\n*$\n4 0 0 0 1\n#FRAME 0 2\n**$\n4 0 0 0 3\n#FRAME 1 4"
     )
     assert cells(text) == {(0, 1), (1, 1)}
-
-
-def test_the_large_public_files_open_but_not_without_their_last_line(test_data):
-    paths = sorted((test_data / "large").glob("*.mc.gz"))
-    assert paths
-    for path in paths:
-        assert cgp.load(path).population > 1000
-        with pytest.raises(cgp.FormatError, match="cut short"):
-            cgp.parse(files.read_text(path).rstrip().rpartition("\n")[0])
 
 
 @pytest.mark.parametrize("source", ["glider", "xq4_153", "a.rle"])

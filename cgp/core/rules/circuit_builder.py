@@ -13,7 +13,7 @@ from typing import NamedTuple
 from cgp.core.rules.circuit import ONE, ZERO, Circuit, Gate, Signal
 
 
-class Builder:
+class CircuitBuilder:
     """Collects gates. Each method returns the signal of its result, and `circuit` finishes."""
 
     def __init__(self) -> None:
@@ -139,7 +139,7 @@ class _TruthTable:
 
     def __init__(
         self,
-        builder: Builder,
+        builder: CircuitBuilder,
         table: Sequence[int | None],
         inputs: list[Signal],
         order: Sequence[int],

@@ -18,7 +18,7 @@ from random import Random
 
 from cgp.core.leaves import planes_for
 from cgp.core.rules.circuit import ONE, ZERO, Circuit, Gate, Signal
-from cgp.core.rules.circuit_builder import Builder
+from cgp.core.rules.circuit_builder import CircuitBuilder
 from cgp.core.rules.neighbourhood import Neighbourhood
 
 _MOST_INPUTS_FOR_EVERY_ORDER = 4
@@ -33,7 +33,7 @@ def derive_circuit(
     states: int,
 ) -> Circuit:
     """Return the circuit of the `CountingRule` with these fields. It is the same every time."""
-    builder = Builder()
+    builder = CircuitBuilder()
     planes = [builder.add(Gate("plane", plane)) for plane in range(planes_for(states - 1))]
     is_ageing = reduce(builder.or_, planes[1:], ZERO)  # its state is 2 or more
     is_alive = builder.and_(planes[0], builder.not_(is_ageing))
@@ -59,7 +59,7 @@ def derive_circuit(
     return min(circuits, key=lambda circuit: len(circuit.gates))
 
 
-def _count(builder: Builder, neighbourhood: Neighbourhood, is_alive: Signal) -> list[Signal]:
+def _count(builder: CircuitBuilder, neighbourhood: Neighbourhood, is_alive: Signal) -> list[Signal]:
     """The number of live cells in the neighbourhood, with the cell itself.
 
     Counting the cell makes its row like the others. Rows of equal width then share one sum, which
@@ -73,7 +73,7 @@ def _count(builder: Builder, neighbourhood: Neighbourhood, is_alive: Signal) -> 
     return builder.total(row_sums, neighbourhood.size + 1)
 
 
-def _mask(builder: Builder, neighbourhood: Neighbourhood, is_alive: Signal) -> list[Signal]:
+def _mask(builder: CircuitBuilder, neighbourhood: Neighbourhood, is_alive: Signal) -> list[Signal]:
     """Whether each neighbour is alive. It takes two shifts, so that a column shares the first."""
     return [
         builder.shift(builder.shift(is_alive, dx, 0), 0, dy) for dx, dy in neighbourhood.offsets
@@ -91,7 +91,7 @@ def _orders(inputs: int) -> list[Sequence[int]]:
 
 
 def _next_planes(
-    builder: Builder, states: int, planes: list[Signal], is_ageing: Signal, lives: Signal
+    builder: CircuitBuilder, states: int, planes: list[Signal], is_ageing: Signal, lives: Signal
 ) -> list[Signal]:
     """The next states, given where the table says that a cell is born or survives."""
     if states == 2:

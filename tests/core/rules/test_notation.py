@@ -1,4 +1,4 @@
-"""Rule strings, grids, and the circuits derived from rules."""
+"""Rule strings."""
 
 import pytest
 from hypothesis import given
@@ -8,7 +8,7 @@ import cgp
 from cgp.core.rules import isotropic
 from cgp.core.rules.names import RULE_NAMES
 from cgp.core.rules.neighbourhood import Neighbourhood
-from cgp.testing import rules, topologies
+from cgp.testing import rules
 
 LIFE_MAP = (
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"
@@ -86,29 +86,6 @@ def test_hensel_letters_partition_the_masks():
     for count in range(1, 8):
         masks = [mask for shape in isotropic.shapes(count).values() for mask in shape]
         assert sorted(masks) == sorted(isotropic.masks_with(count))
-
-
-@given(topologies())
-def test_a_grid_reads_back(grid):
-    assert cgp.Topology.parse(str(grid) or "P0,0") == grid
-
-
-@given(topologies(finite=True), rules())
-def test_listeners_are_the_inverse_of_neighbours(grid, rule):
-    corner = grid.box[:2]
-    hearing = [
-        (cell, port)
-        for cell in grid.cells()
-        for port, source in enumerate(grid.around(cell, rule.offsets))
-        if source == corner
-    ]
-    assert sorted(grid.listeners(corner, rule.offsets)) == sorted(hearing)
-
-
-def test_life_like_rules_get_small_circuits():
-    for name in ("Life", "HighLife", "Day & Night"):
-        gates = cgp.parse_rule(name).circuit().gates.values()
-        assert sum(gate.operation in ("and", "or", "xor") for gate in gates) < 36
 
 
 def test_a_wide_neighbourhood_is_measured_once_and_not_for_each_count(monkeypatch):

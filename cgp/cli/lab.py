@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from cgp.cli import options
-from cgp.lab import MODELS, Grid, experiments, model_named
+from cgp.lab import MODELS, Grid, charts, experiments, model_named, tables
 from cgp.lab.parameters import changed, pairs_in
 from cgp.support.errors import CGPError
 from cgp.support.outputs import LAB_GRID, PICTURE, TABLE, Output, check_outputs
@@ -63,7 +63,7 @@ def lab(
         raise CGPError("A saved grid goes on with its own seed. Leave out --seed.")
     seed = seed or 0
     if chart:
-        experiments.check_chart(chart)
+        charts.check_chart(chart)
     check_outputs(Output(csv, TABLE), Output(chart, PICTURE), Output(save, LAB_GRID), force=force)
     if sweeping and steps is not None:
         varied = {name: values.split(",") for name, values in pairs_in(sweep or []).items()}
@@ -84,7 +84,7 @@ def lab(
         if as_json:
             options.print_fields({"runs": rows}, as_json)
         elif not csv:
-            print(experiments.csv_of(rows), end="")
+            print(tables.csv_of(rows), end="")
     else:
         with (
             Grid.load(resume, kind, runner)
@@ -104,7 +104,7 @@ def lab(
             if save:
                 grid.save(save)
     if csv:
-        experiments.write_csv(rows, csv)
+        tables.write_csv(rows, csv)
     if chart:
-        experiments.chart(rows, chart)
+        charts.chart(rows, chart)
     return 0

@@ -1,59 +1,69 @@
-"""Headless runs: a table of measures, sweeps over parameters, CSV and charts."""
+"""Running a model without the viewer: one run, measured at each step, or a sweep of many runs."""
 
-import csv
-import io
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import product
-from numbers import Number
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TypeVar
 
 from cgp.lab.grid import RUNNERS, Grid
 from cgp.lab.model import Model
 from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
 from cgp.lab.schema import offsets_of
-from cgp.parallel.cluster import DaskExecutor
+from cgp.lab.tables import Row, Table
+from cgp.parallel.cluster import ClusterName, DaskExecutor
 from cgp.parallel.threads import ThreadExecutor
 from cgp.support.errors import CGPError, check_type, one_of, whole_number
-from cgp.support.extras import require
-from cgp.support.files import PathLike, atomic_write, check_writable, write_text
-from cgp.support.text import printable, quoted
+from cgp.support.stepping import Progress
+from cgp.support.text import quoted
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-Table = list[dict[str, Any]]
-Progress = Callable[[int], object] | None
+T = TypeVar("T")
 
 
-def record(grid: Grid, steps: int, progress: Progress = None, every_step: bool = True) -> Table:
-    """Step a grid, and return a row of its measures for the start and after each step; or, far
-    faster, only for the start and the end."""
+def record(
+    grid: Grid, steps: int, progress: Progress | None = None, every_step: bool = True
+) -> Table:
+    """Step a grid, and return its measures: a row for the start, and one after each step.
+
+    A row is a dict that has "step", which is the grid's time, and then the measures. After an error
+    or Ctrl-C, the grid is at a whole cycle.
+
+    Args:
+        progress: Is called now and then with the number of steps done.
+        every_step: If false, there are rows only for the start and the end, which is far faster.
+
+    Raises:
+        ModelError: The model's own code has failed.
+        CGPError: An argument is wrong, or a measure is called "step".
+    """
     check_type(grid, Grid, "`record` takes a Grid, such as Grid(model)")
     rows, first = [_row(grid)], grid.time
     end = first + whole_number(steps, "The number of steps", 0)
     while grid.time < end:
-        if grid.advance(1 if every_step else end - grid.time) and (every_step or grid.time == end):
+        grid.advance(1 if every_step else end - grid.time)
+        if every_step or grid.time == end:
             rows.append(_row(grid))
         if progress:
             progress(grid.time - first)
     return rows
 
 
-def _row(grid: Grid, settings: dict[str, Any] | None = None) -> dict[str, Any]:
+def _row(grid: Grid, settings: Row | None = None) -> Row:
     row, measures = (settings or {}) | {"step": grid.time}, grid.measures()
     for name in row.keys() & measures.keys():
         raise CGPError(f"The table has a column {quoted(name)} already, so rename that measure.")
     return row | measures
 
 
+def _model_with(model: Model | str, changes: Mapping[str, object]) -> Model:
+    return changed(model_named(model)() if isinstance(model, str) else model, changes)
+
+
 def _last_row(
-    model: Model | str, changes: dict[str, Any], seed: int, steps: int, runner: str
-) -> dict[str, Any]:
-    chosen = changed(model_named(model)() if isinstance(model, str) else model, changes)
+    model: Model | str, changes: Mapping[str, object], seed: int, steps: int, runner: str
+) -> Row:
+    """Do one run of a sweep. This is what a worker is given."""
+    chosen = _model_with(model, changes)
     with Grid(chosen, seed, runner) as grid:
         grid.step(steps)
         varied = {name: value for name, value in plain(chosen).items() if name in changes}
@@ -63,20 +73,32 @@ def _last_row(
 def sweep(
     model: Model | str,
     steps: int,
-    vary: Mapping[str, Sequence[Any]],
+    vary: Mapping[str, Sequence[object]],
     seeds: Iterable[int] | int = 1,
     *,
     runner: str = "auto",
     workers: int | None = None,
-    cluster: Any = None,
-    progress: Progress = None,
+    cluster: "ClusterName | None" = None,
+    progress: Progress | None = None,
 ) -> Table:
-    """Run every combination of some parameters' values with each seed, and return a row of the
-    last measures for each. The runs share all the cores, or a Dask `cluster`.
+    """Run a model with every combination of some parameters' values, once for each seed.
 
-    `model` may be a name or "file.py:Class", which each worker of a cluster then loads. `seeds`
-    is the seeds, or how many of them. Raises `CGPError`, before any run, for a bad value or a list
-    with none. Ctrl-C or an error in one run stops the others.
+    It returns a row for each run: a dict of the varied parameters, "seed", "step" and the last
+    measures. Ctrl-C, or an error in one run, stops the others.
+
+    Args:
+        model: A `Model`; or a name or "file.py:Class", which each worker of a cluster then loads.
+        steps: How many cycles each run lasts.
+        vary: The values to try for each parameter, such as {"growth": [0.1, 0.2]}.
+        seeds: The seeds, or how many of them, counting from 0.
+        runner: "auto", "compiled" or "tasks", as for a `Grid`.
+        workers: How many runs go side by side. By default, one for each core.
+        cluster: To run on Dask in place of threads: an address, "local" or a `distributed.Client`.
+        progress: Is called with the number of runs that are done.
+
+    Raises:
+        ModelError: The model's own code has failed.
+        CGPError: An argument or a value is wrong, or a list is empty. No run has started.
     """
     steps = whole_number(steps, "The number of steps", 0)
     one_of(runner, RUNNERS, "runner")
@@ -89,7 +111,7 @@ def sweep(
     for name in vary.keys() & {"seed", "step"}:
         raise CGPError(f"A sweep has a column '{name}' of its own, so it cannot vary that.")
     for choice in choices:  # refuse a bad value before anything has run
-        offsets_of(changed(model_named(model)() if isinstance(model, str) else model, choice))
+        offsets_of(_model_with(model, choice))
     rows: Table = []
     executor = (
         DaskExecutor(cluster, workers) if cluster else ThreadExecutor(workers, wait_for_jobs=True)
@@ -105,99 +127,9 @@ def sweep(
     return rows
 
 
-def _listed(values: Iterable[Any], what: str) -> list[Any]:
+def _listed(values: Iterable[T], what: str) -> list[T]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise CGPError(f"{what} are a list, not {values!r}.")
     if not (listed := list(values)):
         raise CGPError(f"{what} are an empty list, so there is nothing to run.")
     return listed
-
-
-def _columns(rows: Table) -> list[str]:
-    """Every name in any row, since a model need not take each measure at each step."""
-    return list(dict.fromkeys(name for row in rows for name in row))
-
-
-def csv_of(rows: Table, for_terminal: bool = True) -> str:
-    """The table as CSV, with no text that a spreadsheet would take for a formula; nor, if it is
-    for a terminal, any that a terminal would obey. A measure that was not taken is left blank."""
-    _check_table(rows)
-
-    def as_text(value: Any) -> Any:
-        if value is None or isinstance(value, Number):
-            return value
-        text = printable(str(value)) if for_terminal else str(value)
-        return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text
-
-    names, text = _columns(rows), io.StringIO()
-    lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
-    csv.writer(text, lineterminator="\n").writerows([map(as_text, line) for line in lines])
-    return text.getvalue()
-
-
-def write_csv(rows: Table, path: PathLike) -> None:
-    """Save a table."""
-    write_text(path, csv_of(rows, for_terminal=False))
-
-
-def _check_table(rows: Table) -> None:
-    check_type(rows, list, "A table is the list that `record` or `sweep` returns")
-    if not rows:
-        raise CGPError("The table has no rows.")
-
-
-def check_chart(path: PathLike | None) -> None:
-    """Refuse now what could not be drawn after a long run."""
-    require("matplotlib", "plot", "A chart")
-    if path is not None:
-        check_writable(path)
-        one_of(Path(path).suffix.lower(), (".png", ".svg", ".pdf"), "extension for a chart:")
-
-
-def _label(text: object) -> str:
-    """Text that matplotlib will not take for a formula, and that SVG can hold."""
-    return printable(str(text)).replace("$", r"\$")
-
-
-def _coordinate(value: object) -> object:
-    return value if isinstance(value, Number) else _label(value)
-
-
-def chart(rows: Table, path: PathLike | None = None, against: str | None = None) -> "Image":
-    """A panel for each measure, as a picture that a notebook shows; saved too, if there is a path.
-
-    A run is a line against the step. A sweep is a dot a run, by default against the first
-    parameter, in a colour for each setting of the others. A measure is drawn where it was taken.
-    """
-    _check_table(rows)
-    check_chart(path)
-    from matplotlib.figure import Figure
-    from PIL import Image
-
-    names = _columns(rows)
-    settings, measures = names[: names.index("step")], names[names.index("step") + 1 :]
-    if not measures:
-        raise CGPError("The model has no measures to chart: give it a `measure` method.")
-    against = one_of(against or names[0], names, "column")
-    series = defaultdict(list)
-    for row in rows:
-        others = (f"{name} = {row.get(name)}" for name in settings if name not in (against, "seed"))
-        series[_label(", ".join(others))].append(row)
-    figure = Figure(figsize=(8, 0.6 + 2 * len(measures)), layout="constrained")
-    panels = figure.subplots(len(measures), sharex=True, squeeze=False)[:, 0]
-    for axes, name in zip(panels, measures, strict=True):
-        for label, its_rows in series.items():
-            taken = [row for row in its_rows if None not in (row.get(against), row.get(name))]
-            xs, ys = ([_coordinate(row[column]) for row in taken] for column in (against, name))
-            # Dots show which steps have a value, and a line through one point would show nothing.
-            line = "-" if len(taken) == len(its_rows) > 1 else ".-"
-            axes.plot(xs, ys, "o" if settings else line, label=label)
-        axes.set_ylabel(_label(name))
-    panels[-1].set_xlabel(_label(against))
-    if len(series) > 1:
-        panels[0].legend()
-    if path is not None:
-        with atomic_write(path) as file:
-            figure.savefig(file, format=Path(path).suffix.lower()[1:])
-    figure.savefig(picture := io.BytesIO(), format="png")
-    return Image.open(picture)

@@ -1,36 +1,63 @@
-"""How partners are found, with no regard to order. Both runners use these very functions.
+"""How cells pair off, in a way that does not depend on which of them goes first.
 
-Each cell that seeks a partner proposes to a random neighbour, such that each accepts the other.
-A proposal has a random rank. Every cell then picks the highest that it has made or been made, and
-two cells that pick the same proposal are partners.
+1. Each cell that seeks a partner proposes to one neighbour. It chooses at random among those that
+   it accepts and that accept it. The proposal gets a random *rank*, and no two ranks are equal.
+2. Each cell picks the proposal of the highest rank, among the one that it has made and those that
+   it has received.
+3. Two cells that have picked the same proposal are partners. So no cell has two.
+
+The first step is here, and both runners use this very function for it. numba compiles it, which is
+why it is made by a closure and builds no list. The other steps are a few lines in each runner.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
-Acceptable = Callable[[Any, Any, int, Any], bool]  # (cell, neighbours, which, lab)
+from cgp.lab.randomness import RESOLUTION
+
+# Each runner has its own way to hold a cell, the cell's neighbours, and the lab.
+CellT = TypeVar("CellT")
+NeighboursT = TypeVar("NeighboursT")
+LabT = TypeVar("LabT")
 
 NO_ONE = -1
+NO_RANK = 0  # below that of any proposal
+
+_INDEX_BITS = 25  # enough to count the cells of the largest grid, from 1
+_FEWEST_GUESSES = 2
+_NEIGHBOURS_A_GUESS = 8
 
 
 def proposer(
-    acceptable: Acceptable, draw: Callable[[Any], float]
-) -> Callable[[Any, Any, int, Any], tuple[int, int]]:
-    """A function that gives the neighbour that a cell proposes to, and the proposal's rank."""
+    is_mutual: Callable[[CellT, NeighboursT, int, LabT], bool], random: Callable[[LabT], float]
+) -> Callable[[CellT, int, NeighboursT, int, LabT], tuple[int, int]]:
+    """Return the function with which a cell makes its proposal.
 
-    def propose(cell: Any, neighbours: Any, count: int, lab: Any) -> tuple[int, int]:
-        # The rank holds the cell's index, so no two are equal.
-        rank = int(draw(lab) * 4294967296) << 25 | lab.index_ + 1
-        # A few guesses usually spare the search, and leave the choice uniform.
-        for _ in range(2 + count // 8):
-            which = int(draw(lab) * count)
-            if acceptable(cell, neighbours, which, lab):
+    Args:
+        is_mutual: (cell, neighbours, which, lab) -> whether the cell and that one of its
+            neighbours accept each other.
+        random: (lab) -> the cell's next random number.
+    """
+
+    def propose(
+        cell: CellT, index: int, neighbours: NeighboursT, count: int, lab: LabT
+    ) -> tuple[int, int]:
+        """Return which of `count` neighbours the cell proposes to, or NO_ONE; and the rank."""
+        # The low bits hold the cell's index in the grid, so that no two ranks are equal.
+        rank = (int(random(lab) * RESOLUTION) << _INDEX_BITS) | (index + 1)
+
+        # A few guesses usually spare the search below, and leave the choice uniform.
+        for _ in range(_FEWEST_GUESSES + count // _NEIGHBOURS_A_GUESS):
+            which = int(random(lab) * count)
+            if is_mutual(cell, neighbours, which, lab):
                 return which, rank
+
+        # Reservoir sampling: the nth that is found replaces the choice with a chance of 1 in n.
         chosen, found = NO_ONE, 0
         for which in range(count):
-            if acceptable(cell, neighbours, which, lab):
+            if is_mutual(cell, neighbours, which, lab):
                 found += 1
-                if draw(lab) * found < 1:
+                if random(lab) * found < 1:
                     chosen = which
         return chosen, rank
 

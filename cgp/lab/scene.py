@@ -16,9 +16,9 @@ from rich.console import Group
 from rich.text import Text
 
 from cgp.core.topology import Box, Point
+from cgp.lab.errors import blame
 from cgp.lab.grid import Grid
 from cgp.lab.parameters import pairs_in, plain
-from cgp.lab.tasks import blame
 from cgp.parallel.jobs import Interrupted, Jobs
 from cgp.support.outputs import LAB_GRID
 from cgp.support.text import printable

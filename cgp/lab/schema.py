@@ -1,138 +1,242 @@
-"""What both runners need to know of a model, checked once."""
+"""How the cells of a model's classes become one numpy array, and where a cell's neighbours are.
+
+A cell has three forms:
+
+- an instance of the user's `Cell` class, while one of its methods runs in Python;
+- a `Seen`, which is a read-only tuple, while it is a task's state or is shown to a neighbour;
+- a record in the grid's `CellArray`.
+
+The last two have the fields of all the classes, so that any two cells have the same layout. A
+field that a cell's class lacks is 0, and a last field, `kind`, says which class it is of.
+"""
 
 import reprlib
+import struct
 from collections import namedtuple
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from math import isnan
-from typing import Any, Literal, NoReturn, get_type_hints
+from typing import NamedTuple, get_type_hints
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cgp.core.rules.neighbourhood import Neighbourhood, Shape
 from cgp.core.topology import Point as Offset
-from cgp.lab.model import ONLY_ITS_OWN_CELL, Cell, Model, Rows
+from cgp.lab.arrays import CellArray
+from cgp.lab.model import Cell, Model, Seen
 from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
-
-Phase = Literal["interact", "update", "observe"]
-PHASE_NUMBERS: dict[Phase, int] = {"interact": 0, "update": 1, "observe": 2}
 
 MAX_CELLS = 1 << 24
 MAX_RADIUS = 50
+INT64_END = 1 << 63
+"""An int field, and an int in compiled code, is from -INT64_END up to but not including this."""
 
-_TYPES: dict[type, Any] = {float: np.float64, int: np.int64, bool: np.bool_}
+FieldType = type[int] | type[float] | type[bool]
+
+_NUMPY_TYPES: dict[type, type[np.generic]] = {float: np.float64, int: np.int64, bool: np.bool_}
+_STRUCT_CODES: dict[type, str] = {float: "d", int: "q", bool: "?"}
 _SHAPES: tuple[Shape, ...] = ("square", "diamond", "disc", "hexagon")
 
 
+class _Field(NamedTuple):
+    position: int  # in a `Seen`
+    name: str
+    type: FieldType
+
+
+class _Layout(NamedTuple):
+    """Where the fields of one cell class go in a `Seen`."""
+
+    blank: list[float]  # zeros, and then the class's `kind`
+    fields: list[_Field]
+
+
 class Schema:
-    """The cells of all a model's classes are rows of one table. `kind` is a cell's place in
-    `cell_classes`, and a field that its class lacks is 0."""
+    """Converts between the forms of a cell, for one tuple of cell classes.
+
+    Attributes:
+        classes: The cell classes. A cell's `kind` is an index into these.
+        own_fields: For each kind, the names of the fields that its class has.
+        types: The type of each field of any class.
+        names: All the fields in the order of a record, ending with "kind".
+        dtype: numpy's type for a record.
+        make_seen: Makes a `Seen` from its values, in that order.
+        pack: Gives the bytes of a record, with its values as the arguments.
+
+    Raises:
+        CGPError: The classes are not attrs subclasses of `Cell`, or a field is not allowed.
+    """
 
     def __init__(self, classes: tuple[type[Cell], ...]) -> None:
-        if not 0 < len(classes) <= np.iinfo(np.int8).max or not all(
-            isinstance(each, type) and issubclass(each, Cell) and attrs.has(each)
-            for each in classes
-        ):
-            raise CGPError(
-                "A model's `cell_classes` is a tuple of subclasses of cgp.lab.Cell, each"
-                " decorated with attrs.define."
-            )
+        _check_classes(classes)
         self.classes = classes
-        self.own_fields = [list(attrs.fields_dict(each)) for each in classes]  # type: ignore[arg-type]
-        self.types: dict[str, type] = {}
-        for each, names in zip(classes, self.own_fields, strict=True):
-            hints = get_type_hints(each)
-            for name in names:
-                kind = hints.get(name)
-                if kind not in _TYPES or self.types.setdefault(name, kind) is not kind:
-                    raise CGPError(
-                        f"{each.__name__}.{name} must be an int, a float or a bool, and the same"
-                        " in every class."
-                    )
-                if name == "kind" or name.startswith("_"):
-                    raise CGPError(f"A cell's field cannot be called '{name}'.")
-        # The small fields go last, so that a row has no gaps.
-        names = sorted(self.types, key=lambda name: self.types[name] is bool)
-        self.dtype = np.dtype(
-            [*((name, _TYPES[self.types[name]]) for name in names), ("kind", np.int8)], align=True
-        )
-        self.row: Any = namedtuple("Seen", [*names, "kind"])  # type: ignore[misc]
-        self.row.__setattr__ = self.row.__delattr__ = _refuse_change  # type: ignore[method-assign]
-        zeros = [self.types[name]() for name in names]
-        self._layouts: dict[type, tuple[list[Any], list[Any]]] = {
-            each: ([*zeros, kind], [(names.index(name), name, self.types[name]) for name in own])
-            for kind, (each, own) in enumerate(zip(classes, self.own_fields, strict=True))
+        self.own_fields = [_field_names(each) for each in classes]
+        self.types = _field_types(classes)
+
+        # The small fields go last, so that a record has no gaps but at its end.
+        fields = sorted(self.types, key=lambda name: self.types[name] is bool)
+        self.names = [*fields, "kind"]
+        numpy_types = [*(_NUMPY_TYPES[self.types[name]] for name in fields), np.int8]
+        self.dtype = np.dtype(list(zip(self.names, numpy_types, strict=True)), align=True)
+
+        codes = "=" + "".join(_STRUCT_CODES[self.types[name]] for name in fields) + "b"
+        padding = self.dtype.itemsize - struct.calcsize(codes)
+        self.pack = struct.Struct(f"{codes}{padding}x").pack
+
+        seen_class = type("Seen", (namedtuple("Seen", self.names), Seen), {"__slots__": ()})
+        self.make_seen: Callable[[Iterable[float]], Seen] = partial(tuple.__new__, seen_class)
+
+        zeros = [self.types[name]() for name in fields]
+        self._layouts = {
+            cell_class: _Layout(
+                [*zeros, kind], [_Field(fields.index(name), name, self.types[name]) for name in own]
+            )
+            for kind, (cell_class, own) in enumerate(zip(classes, self.own_fields, strict=True))
         }
 
-    @property
-    def interacts(self) -> bool:
-        """Whether a cycle has a phase in which cells find partners."""
-        return any(each.interact is not Cell.interact for each in self.classes)
-
-    def cell_of(self, row: Any) -> Cell:
-        """An instance of the user's class, from a `row`."""
-        cell: Cell = object.__new__(self.classes[row.kind])
-        for name in self.own_fields[row.kind]:
-            object.__setattr__(cell, name, getattr(row, name))
+    def cell_of(self, seen: Seen) -> Cell:
+        """Return a new instance of the user's class. No `__init__` or validator is run."""
+        cell_class = self.classes[seen.kind]
+        cell = object.__new__(cell_class)
+        # `setattr` is the faster, but would run a class's validators and converters.
+        set_field = setattr if cell_class.__setattr__ is object.__setattr__ else object.__setattr__
+        for position, name, _ in self._layouts[cell_class].fields:
+            set_field(cell, name, seen[position])
         return cell
 
-    def values_of(self, cell: Cell) -> tuple[Any, ...]:
-        """The inverse, as a plain tuple. It refuses what the table could not hold exactly."""
+    def values_of(self, cell: Cell) -> tuple[float, ...]:
+        """Return the values of a cell's record, each of its field's type.
+
+        Raises:
+            TypeError: The cell is of another class, or a field could not hold its value exactly.
+            OverflowError: An int is past 64 bits.
+        """
         if type(cell) not in self._layouts:
             raise TypeError(f"{cell!r} is not of one of the model's cell_classes")
         blank, fields = self._layouts[type(cell)]
         values = blank.copy()
-        for index, name, wanted in fields:
-            value = getattr(cell, name)
-            is_plain = type(value) is wanted and -(1 << 63) <= value < 1 << 63
-            values[index] = value if is_plain else _converted(value, wanted, name)
+        for position, name, wanted in fields:
+            values[position] = _converted(getattr(cell, name), wanted, name)
         return tuple(values)
 
-    def row_of(self, cell: Cell) -> Any:
-        """A cell as a `row`, after one of its methods. Raises if that would lose anything."""
-        for name in vars(cell):
+    def seen_of(self, cell: Cell) -> Seen:
+        """Return a cell as a `Seen`, after a user's code has had it.
+
+        Raises:
+            AttributeError: It has been given an attribute that is not a field, which would be lost.
+            TypeError: It is of another class, or a field could not hold its value exactly.
+            OverflowError: An int is past 64 bits.
+        """
+        for name in cell.__dict__:  # nearly always empty, since attrs keeps fields in slots
             if name not in (own := self.own_fields[self.classes.index(type(cell))]):
                 raise AttributeError(
                     f"{type(cell).__name__} has no field '{name}'.{suggestion(name, own)}"
                 )
-        return self.row._make(self.values_of(cell))
+        return self.make_seen(self.values_of(cell))
 
-    def table_of(self, columns: Any, model: Model) -> Rows:
-        """A new table for a model, from another or from a mapping with an array for each field.
+    def seen_after(self, cell: Cell, before: Seen) -> Seen:
+        """Return a cell as a `Seen`, after a method has run on what `cell_of(before)` gave.
 
-        Raises ValueError unless it holds exactly those values, and each row is a possible cell.
+        If nothing has changed, that is usually `before` itself.
+
+        Raises:
+            AttributeError: It has been given an attribute that is not a field.
+            TypeError: A field could not hold its value exactly.
+            OverflowError: An int is past 64 bits.
         """
-        table = np.zeros((model.height, model.width), self.dtype)
-        for name in self.row._fields:
+        cell_class = self.classes[before.kind]
+        if cell.__dict__ or type(cell) is not cell_class:
+            return self.seen_of(cell)
+        values = None
+        for position, name, wanted in self._layouts[cell_class].fields:
+            value = getattr(cell, name)
+            if value is not before[position]:  # what it was given needs no check
+                values = values or list(before)
+                values[position] = _converted(value, wanted, name)
+        return self.make_seen(values) if values else before
+
+    def array_of(self, columns: CellArray | Mapping[str, ArrayLike], model: Model) -> CellArray:
+        """Return a new array for a model, from another or from an array for each field.
+
+        Raises:
+            ValueError: It could not hold exactly those values, or a record is not a possible cell.
+            KeyError: A field is missing from a mapping.
+        """
+        cells = np.zeros((model.height, model.width), self.dtype)
+        for name in self.names:
             values = np.asarray(columns[name])
-            if values.shape != table.shape:
+            if values.shape != cells.shape:
                 raise ValueError(f"the field {name} is not {model.width}x{model.height}")
             with np.errstate(invalid="ignore"):
-                table[name] = values
-            if not (table[name] == values).all():
+                cells[name] = values
+            if not (cells[name] == values).all():
                 raise ValueError(f"the field {name} cannot hold its values")
-        if not 0 <= table["kind"].min() <= table["kind"].max() < len(self.classes):
+        if not 0 <= cells["kind"].min() <= cells["kind"].max() < len(self.classes):
             raise ValueError("a cell is of an unknown kind")
         for kind, own in enumerate(self.own_fields):
             for name in self.types.keys() - own:
-                if table[name][table["kind"] == kind].any():
+                if cells[name][cells["kind"] == kind].any():
                     raise ValueError(f"a {self.classes[kind].__name__} has no field {name}")
-        return table
-
-    def phases(self, model: Model) -> list[Phase]:
-        """One cycle. It ends by observing, so that what is shown is current."""
-        acting: list[Phase] = ["interact", "update"] if self.interacts else ["update"]
-        looking: list[Phase] = ["observe"]
-        return acting + looking * model.looks
+        return cells
 
 
-def _refuse_change(_: object, name: str, *value: object) -> NoReturn:
-    raise AttributeError(f"it changes '{name}' of another cell, but {ONLY_ITS_OWN_CELL}")
+schema_of: Callable[..., Schema] = cache(Schema)
+"""Returns the one `Schema` of some cell classes, and raises `CGPError` if they can have none."""
+
+
+def _check_classes(classes: tuple[type[Cell], ...]) -> None:
+    if not 0 < len(classes) <= np.iinfo(np.int8).max or not all(
+        isinstance(each, type) and issubclass(each, Cell) and attrs.has(each) for each in classes
+    ):
+        raise CGPError(
+            "A model's `cell_classes` is a tuple of subclasses of cgp.lab.Cell, each"
+            " decorated with attrs.define."
+        )
+
+
+def _field_names(cell_class: type) -> list[str]:
+    return list(attrs.fields_dict(cell_class))
+
+
+def _field_types(classes: tuple[type[Cell], ...]) -> dict[str, FieldType]:
+    types: dict[str, FieldType] = {}
+    for cell_class in classes:
+        hints = get_type_hints(cell_class)
+        for name in _field_names(cell_class):
+            hint = hints.get(name)
+            if hint not in _NUMPY_TYPES or types.setdefault(name, hint) is not hint:
+                raise CGPError(
+                    f"{cell_class.__name__}.{name} must be an int, a float or a bool, and the same"
+                    " in every class."
+                )
+            if name == "kind" or name.startswith("_"):
+                raise CGPError(f"A cell's field cannot be called '{name}'.")
+    return types
+
+
+def _converted(value: object, wanted: FieldType, name: str) -> float:
+    """Return a value as its field's type. Only a float field may round it."""
+    # The usual cases come first, since the task runner does this for every change of a field.
+    if type(value) is wanted:
+        if isinstance(value, int) and value.bit_length() < 64:
+            return value
+        if isinstance(value, float) and not isnan(value):
+            return value
+    if (
+        not isinstance(value, int | float | np.integer | np.floating | np.bool_)
+        or isnan(value)
+        or (wanted is not float and wanted(value) != value)
+    ):
+        raise TypeError(f"the {wanted.__name__} field '{name}' cannot hold {value!r}")
+    if wanted is int and not -INT64_END <= int(value) < INT64_END:
+        raise OverflowError(f"the field '{name}' cannot hold {value}, which passes 64 bits")
+    return wanted(value)
 
 
 def check_no_result(result: object, method: str) -> None:
-    """Raise TypeError if a method that is called for its effect has returned something."""
+    """Raise `TypeError` if a method that is called for its effect has returned something."""
     if result is not None:
         raise TypeError(
             f"`{method}` returned {reprlib.repr(result)}, which nothing would use. It should set"
@@ -140,36 +244,24 @@ def check_no_result(result: object, method: str) -> None:
         )
 
 
-def _converted(value: Any, wanted: type, name: str) -> Any:
-    if (
-        not isinstance(value, int | float | np.number | np.bool_)
-        or isnan(value)
-        or (wanted is not float and wanted(value) != value)
-    ):
-        raise TypeError(f"the {wanted.__name__} field '{name}' cannot hold {value!r}")
-    if wanted is int and not -(1 << 63) <= value < 1 << 63:
-        raise OverflowError(f"the field '{name}' cannot hold {value}, which passes 64 bits")
-    return wanted(value)
-
-
-schema_of: Callable[..., Schema] = cache(Schema)
-
-
 def offsets_of(model: Model) -> list[Offset]:
-    """The neighbours in reading order, once the model's grid has been checked."""
-    width, height = (
-        whole_number(model.width, "The width", 1),
-        whole_number(model.height, "The height", 1),
-    )
-    reach = whole_number(model.radius, "The radius", 1)
+    """Check a model's grid, and return where a cell's neighbours are, in reading order.
+
+    Raises:
+        CGPError: A side, the radius, `looks` or the neighbourhood's name is not allowed.
+        LimitError: The grid or the radius is too large.
+    """
+    width = whole_number(model.width, "The width", 1)
+    height = whole_number(model.height, "The height", 1)
+    radius = whole_number(model.radius, "The radius", 1)
     whole_number(model.looks, "A model's `looks`", 0)
-    if width * height > MAX_CELLS or reach > MAX_RADIUS:
+    if width * height > MAX_CELLS or radius > MAX_RADIUS:
         raise LimitError(f"A grid has at most {MAX_CELLS:,} cells, and a radius of {MAX_RADIUS}.")
-    if min(width, height) <= 2 * reach:
+    if min(width, height) <= 2 * radius:
         raise CGPError(
-            f"With a radius of {reach}, the grid must be over {2 * reach} cells each way."
+            f"With a radius of {radius}, the grid must be over {2 * radius} cells each way."
         )
     if model.neighbourhood not in _SHAPES:
         hint = suggestion(model.neighbourhood, _SHAPES)
         raise CGPError(f"The neighbourhood is one of {', '.join(_SHAPES)}.{hint}")
-    return list(Neighbourhood(model.neighbourhood, reach).offsets)
+    return list(Neighbourhood(model.neighbourhood, radius).offsets)

@@ -200,7 +200,7 @@ class Divider(Cell):
     ("cell_class", "message"),
     [
         (Halver, "int field 'value' cannot hold 0.5"),
-        (Divider, r"(?s)cell \(3, 1\).*test_lab.py.*1 // \(lab.*ZeroDivision"),
+        (Divider, r"(?s)cell \(3, 1\).*test_models.py.*1 // \(lab.*ZeroDivision"),
     ],
 )
 def test_a_mistake_names_the_cell_the_phase_and_the_line(cell_class, message, runner):

@@ -1,33 +1,40 @@
 """What a method reads from outside itself: parameters, globals, closures and attributes.
 
-numba would freeze these as it compiled. Here each is a lookup that is done again before every run.
-A number reaches compiled code as data, so it can change freely. If anything else has changed, such
-as which function a name means, the model is translated anew.
+numba would freeze these as it compiled, and go on using an old value. Here each read is kept as a
+*lookup*, a function that finds the value, and every lookup is done again before every run.
+
+The translation relies only on a value's *form*. For a number, that is just its type: the number
+itself reaches compiled code as a field of the `lab` record, so it can change freely. For a tuple
+or a list, it is the length, and each item has a lookup of its own. For anything else, such as a
+function, it is the very object. If any form has changed, the model is translated anew.
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from enum import EnumType, IntEnum
 from types import FunctionType, MemberDescriptorType, ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeGuard, cast
 
 from cgp.lab.compiler.arithmetic import SET_BITS
-from cgp.lab.compiler.builder import (
+from cgp.lab.compiler.values import (
     INT,
     NONE,
     SET,
     TYPES_OF_NUMBERS,
+    Basic,
     Known,
-    Simple,
     Value,
     tuple_of,
     without_storage,
 )
-from cgp.lab.model import NotCompilable
+from cgp.lab.errors import NotCompilable
+from cgp.lab.runner import LabValues
+from cgp.lab.schema import INT64_END
 
-Lookup = Callable[[Mapping[str, Any]], Any]  # given the values that `lab` has
+Lookup = Callable[[LabValues], object]
 
 MAX_ITEMS = 64
+_MAX_NESTING = 2  # a tuple of tuples
 _MISSING = (LookupError, AttributeError, ValueError)  # an empty closure raises the last
 
 
@@ -37,37 +44,44 @@ class _Sequence(NamedTuple):
     length: int
 
 
-_Form = Simple | Known | _Sequence
+_Form = Basic | Known | _Sequence
+# What holds a slot, and what holds a field of a named tuple. Neither runs a user's code.
 _FIELD_DESCRIPTORS = (MemberDescriptorType, type(vars(_Sequence)["length"]))
 
 
-def _is_plain_int_enum(value: object) -> bool:
-    """Whether it is a member of an IntEnum that leaves arithmetic as it is."""
+def _is_plain_int_enum(value: object) -> TypeGuard[IntEnum]:
+    """Return whether it is a member of an IntEnum that defines no special method of its own."""
     return isinstance(value, IntEnum) and not any(
-        isinstance(member, FunctionType) and member.__module__ != "enum" and hasattr(int, name)
-        for kind in type(value).__mro__
-        for name, member in vars(kind).items()
+        name.startswith("__") and isinstance(member, FunctionType) and member.__module__ != "enum"
+        for base in type(value).__mro__
+        for name, member in vars(base).items()
     )
 
 
-def _form_of(value: Any) -> tuple[_Form, float | None]:
-    """What the translation relies on, and the number, if any, that is passed as data."""
-    kind = type(value)
-    if kind in (bool, float):
-        return TYPES_OF_NUMBERS[kind], value
-    if (kind is int or _is_plain_int_enum(value)) and -(1 << 63) <= value < 1 << 63:
+def _form_of(value: object) -> tuple[_Form, float | None]:
+    """Return what the translation relies on; and the number, if any, that is passed as data.
+
+    The types must be exact. A subclass, such as numpy's float64, may have arithmetic of its own.
+    """
+    if type(value) is float or type(value) is bool:
+        return TYPES_OF_NUMBERS[type(value)], value
+    if (type(value) is int or _is_plain_int_enum(value)) and -INT64_END <= value < INT64_END:
         return INT, int(value)
-    if kind in (set, frozenset) and all(type(n) is int and 0 <= n < SET_BITS for n in value):
+    if (type(value) is set or type(value) is frozenset) and all(map(_can_be_a_bit, value)):
         return SET, sum(1 << number for number in value)
-    if kind in (tuple, list) and len(value) <= MAX_ITEMS:
+    if (type(value) is tuple or type(value) is list) and len(value) <= MAX_ITEMS:
         return _Sequence(len(value)), None
     return NONE if value is None else Known(value), None
+
+
+def _can_be_a_bit(item: object) -> bool:
+    return type(item) is int and 0 <= item < SET_BITS
 
 
 class Outside:
     """The lookups of one translation. `values` are those that `lab` has at the time."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: LabValues) -> None:
         self._values = values
         self._lookups: list[tuple[Lookup, _Form]] = []
 
@@ -75,45 +89,54 @@ class Outside:
         return len(self._lookups)
 
     def forget_after(self, count: int) -> None:
-        """Keep only the first lookups."""
+        """Keep only the first `count` lookups, so that a method can be translated again."""
         del self._lookups[count:]
 
-    def fields(self) -> dict[str, Simple]:
-        """The fields of the `lab` record in which compiled code gets the numbers."""
+    def fields(self) -> dict[str, Basic]:
+        """Return the names and types of the `lab` record's fields that hold the numbers."""
         return {
             f"outside{index}": form
             for index, (_, form) in enumerate(self._lookups)
-            if isinstance(form, Simple) and form is not NONE
+            if isinstance(form, Basic) and form is not NONE
         }
 
     def read(self, lookup: Lookup, name: str, depth: int = 0) -> Value:
-        """Look something up now, and before every run. Raises `NotCompilable` if it is missing."""
+        """Look something up, now and before every run, and return it as a value of the translation.
+
+        `name` is for messages, and `depth` is how many sequences it lies in.
+
+        Raises:
+            NotCompilable: It is missing, or lies in too many sequences.
+        """
         try:
             form, number = _form_of(lookup(self._values))
         except _MISSING:
             raise NotCompilable(f"{name} is not defined, or is worked out on each use") from None
         self._lookups.append((lookup, form))
         if isinstance(form, _Sequence):
-            if depth > 1:
+            if depth >= _MAX_NESTING:
                 raise NotCompilable(f"{name} is nested too deeply")
 
+            # An item is looked up only after its sequence has been found to keep its form.
+            sequence_in = cast(Callable[[LabValues], Sequence[object]], lookup)
+
             def item(index: int) -> Value:
-                return self.read(lambda values: lookup(values)[index], name, depth + 1)
+                return self.read(lambda values: sequence_in(values)[index], name, depth + 1)
 
             return tuple_of([item(index) for index in range(form.length)])
         if number is None or isinstance(form, Known):
             return without_storage(form)
         return Value(f"lab.outside{len(self) - 1}", form)
 
-    def numbers(self, values: Mapping[str, Any]) -> list[float] | None:
-        """What the `fields` hold now; or None if the translation is out of date."""
+    def numbers(self, values: LabValues) -> list[float] | None:
+        """Do every lookup, and return what the `fields` hold; or None if a form has changed."""
         numbers = []
         for lookup, expected in self._lookups:
             try:
                 found = lookup(values)
             except _MISSING:
                 return None
-            if isinstance(expected, Known) and found is expected.target:
+            if isinstance(expected, Known) and found is expected.target:  # the usual case
                 continue
             form, number = _form_of(found)
             if form != expected:
@@ -123,25 +146,29 @@ class Outside:
         return numbers
 
 
-def free_name(function: FunctionType, name: str) -> Any:
-    """What a name that is not local means to a function. Raises KeyError if nothing."""
+def free_name(function: FunctionType, name: str) -> object:
+    """Return what a name that is not local means to a function. Raises `KeyError` if nothing."""
     if name in function.__code__.co_freevars and function.__closure__:
         return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
     names = function.__globals__
     return names[name] if name in names else function.__builtins__[name]  # type: ignore[attr-defined]
 
 
-def class_member(classes: tuple[type, ...], name: str) -> Any:
-    """The attribute of the first of these classes that has it. Raises AttributeError if none."""
-    for kind in classes:
-        if name in kind.__dict__:
-            return kind.__dict__[name]
+def class_member(classes: tuple[type, ...], name: str) -> object:
+    """Return the attribute of the first class that has it. Raises `AttributeError` if none has."""
+    for each in classes:
+        if name in each.__dict__:
+            return each.__dict__[name]
     raise AttributeError(name)
 
 
-def stored_attribute(owner: object, name: str) -> Any:
-    """An attribute that is simply stored. Raises AttributeError for one that runs code, such as a
-    property, since that could give another value each time."""
+def stored_attribute(owner: object, name: str) -> object:
+    """Return an attribute that is simply stored.
+
+    Raises:
+        AttributeError: It is missing; or reading it runs code, as a property does, which could give
+            another value for each cell.
+    """
     if type(owner) is ModuleType and name in vars(owner):
         return vars(owner)[name]
     if isinstance(owner, EnumType):
@@ -149,6 +176,8 @@ def stored_attribute(owner: object, name: str) -> Any:
     if isinstance(type(owner).__getattribute__, FunctionType):
         raise AttributeError(name)
     found = inspect.getattr_static(owner, name)
+    if isinstance(owner, type) and inspect.isdatadescriptor(getattr(type(owner), name, None)):
+        raise AttributeError(name)  # a metaclass's property comes before what the class stores
     is_function = isinstance(owner, type) and isinstance(found, FunctionType | staticmethod)
     if hasattr(type(found), "__get__") and not (is_function or type(found) in _FIELD_DESCRIPTORS):
         raise AttributeError(name)

@@ -1,72 +1,84 @@
-"""The compiled runner: a model's translated methods, over a table of cells."""
+"""The compiled runner: it keeps a model's translation up to date, and calls the compiled loops."""
 
-from collections.abc import Mapping
-from typing import Any
+from inspect import get_annotations
+from typing import NamedTuple
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp.core.topology import Point as Offset
-from cgp.lab.compiler.builder import BOOL, FLOAT, INT, SET
-from cgp.lab.compiler.loops import loops_for
-from cgp.lab.compiler.outside import Outside
-from cgp.lab.compiler.statements import translate
-from cgp.lab.model import NotCompilable, Rows
-from cgp.lab.schema import PHASE_NUMBERS, Phase, Schema
+from cgp.lab.arrays import CellArray
+from cgp.lab.compiler.loops import PHASE_NUMBERS, LabRecord, cycles_for
+from cgp.lab.compiler.methods import Translation, translate
+from cgp.lab.compiler.values import BOOL, FLOAT, INT, SET
+from cgp.lab.errors import NotCompilable
+from cgp.lab.runner import Conditions, LabValues, Phase, interacts
+from cgp.lab.schema import INT64_END, Schema
 
-_STORAGE = {BOOL: np.bool_, INT: np.int64, SET: np.int64, FLOAT: np.float64}
-# The first fields of the `lab` record: those that the grid gives, and those that the loops keep.
-_GIVEN = ("width", "height", "radius", "time", "seed_")
-_KEPT = ("x", "y", "index_", "key_", "draws_", "work_")
+_NUMPY_TYPES = {BOOL: np.bool_, INT: np.int64, SET: np.int64, FLOAT: np.float64}
+_OWN_FIELDS = tuple(get_annotations(LabRecord))
+_LONGEST_REASON = 200
+
+
+class _Translated(NamedTuple):
+    """A translation, and numpy's type for the `lab` record that it reads."""
+
+    translation: Translation
+    lab_type: np.dtype[np.void]
 
 
 class CompiledRunner:
-    """Runs phases on the cells in place. Ctrl-C or an error may leave them half done.
-
-    Running raises `NotCompilable` if the model cannot be compiled as it now stands, and `Inexact`
-    if only Python can work out this phase.
-    """
+    """The `Runner` that calls machine code, for a grid of one shape and neighbourhood."""
 
     def __init__(self, schema: Schema, offsets: list[Offset], shape: tuple[int, int]) -> None:
         height, width = shape
-        self._schema, self._moves = schema, np.array(offsets)
-        reach = int(self._moves.max())
-        self._frozen = np.zeros((height + 2 * reach, width + 2 * reach), schema.dtype)
-        self._offsets = self._moves @ [1, width + 2 * reach]
+        self._schema = schema
+        self._directions = np.array(offsets)
+        radius = int(self._directions.max())
+        self._sizes = {"width": width, "height": height, "radius": radius}
+        self._snapshot = np.zeros((height + 2 * radius, width + 2 * radius), schema.dtype)
+        self._offsets = np.array([dy * (width + 2 * radius) + dx for dx, dy in offsets])
         # These take no memory until a model with partners writes to them.
-        self._proposals = tuple(np.zeros(width * height, np.int64) for _ in range(4))
-        self._outside: Outside | None = None
+        proposers, targets, ranks, picked = (np.zeros(width * height, np.int64) for _ in range(4))
+        self._proposals = proposers, targets, ranks, picked
+        self._latest: _Translated | None = None
 
-    def _lab_record(self, values: Mapping[str, Any]) -> Rows:
-        """The `lab` for a run, with the translation brought up to date."""
-        while self._outside is None or (numbers := self._outside.numbers(values)) is None:
-            self._translation, self._outside = translate(self._schema, values)
-            fields = dict.fromkeys(_GIVEN + _KEPT, INT) | self._outside.fields()
-            # numba would take one model's record for another's that begins alike, and warn of it.
-            fields[f"after{len(fields)}"] = BOOL
-            self._lab = np.dtype([(name, _STORAGE[fields[name]]) for name in fields], align=True)
-        row = (*(values[name] for name in _GIVEN), *(0 for _ in _KEPT), *numbers, False)
-        return np.array([row], self._lab)
+    def run_phase(
+        self, phase: Phase, position: int, cells: CellArray, conditions: Conditions
+    ) -> None:
+        """Take the cells through one phase, in place. It raises what `run` does."""
+        self.run([phase], position, 1, cells, conditions)
 
     def run(
-        self, phases: list[Phase], first: int, cycles: int, cells: Rows, values: dict[str, Any]
+        self,
+        phases: list[Phase],
+        first_position: int,
+        cycles: int,
+        cells: CellArray,
+        conditions: Conditions,
     ) -> None:
-        """Run some phases, from the `first` of a cycle on, so many times."""
-        if values["time"] + cycles >= 1 << 63:
+        """Run some phases so many times, in place. An error or Ctrl-C may leave them half done.
+
+        Raises:
+            NotCompilable: The model cannot be compiled as it now stands.
+            Inexact: Only Python can work out one of these phases.
+        """
+        if conditions.time + cycles >= INT64_END:
             raise NotCompilable("the time is past 64 bits")
-        labs = self._lab_record(values)
+        text, labs = self._text_and_lab(conditions)
         try:
-            loops_for(self._translation, self._schema.interacts)(
+            cycles_for(text, interacts(self._schema.classes))(
                 cells.reshape(-1),
-                self._frozen.reshape(-1),
+                self._snapshot.reshape(-1),
                 cells.view(np.uint8),
-                self._frozen.view(np.uint8),
+                self._snapshot.view(np.uint8),
                 self._offsets,
-                self._moves,
+                self._directions,
                 self._proposals,
                 labs,
                 np.array([PHASE_NUMBERS[phase] for phase in phases]),
-                first,
+                first_position,
                 cycles,
             )
         except (SyntaxError, RecursionError):
@@ -74,11 +86,29 @@ class CompiledRunner:
         except numba.NumbaError as error:
             lines = [line.strip() for line in str(error).splitlines()]
             reason = next(line for line in lines if line and not line.startswith("Failed in"))
-            raise NotCompilable(f"numba says: {reason[:200]}") from error
+            raise NotCompilable(f"numba says: {reason[:_LONGEST_REASON]}") from error
 
-    def run_phase(self, phase: Phase, cells: Rows, values: dict[str, Any]) -> None:
-        """Run one phase."""
-        self.run([phase], values["position_"], 1, cells, values)
+    def _text_and_lab(self, conditions: Conditions) -> tuple[str, NDArray[np.void]]:
+        """Return a translation that is up to date, and an array of the `lab` record for it."""
+        while True:  # twice at most, unless another thread is changing what the model reads
+            translation, lab_type = self._latest or self._translate(conditions.values)
+            numbers = translation.outside.numbers(conditions.values)
+            if numbers is not None:
+                break
+            self._latest = None
+        given = self._sizes | {"time": conditions.time, "seed_hash": conditions.seed_hash}
+        own = [given.get(name, 0) for name in _OWN_FIELDS]
+        return translation.text, np.array([(*own, *numbers, False)], lab_type)
+
+    def _translate(self, values: LabValues) -> _Translated:
+        translation = translate(self._schema, values)
+        fields = dict.fromkeys(_OWN_FIELDS, INT) | translation.outside.fields()
+        # numba would take one model's record for another's that begins alike, and warn of it. So
+        # each ends with a field that no longer one has.
+        fields[f"after{len(fields)}"] = BOOL
+        lab_type = np.dtype([(name, _NUMPY_TYPES[fields[name]]) for name in fields], align=True)
+        self._latest = _Translated(translation, lab_type)
+        return self._latest
 
     def close(self) -> None:
-        """It holds nothing but memory."""
+        """Do nothing, since it holds only memory."""

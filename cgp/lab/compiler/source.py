@@ -1,4 +1,8 @@
-"""Finds the text of a function, and proves that it is the text that Python is running."""
+"""Finds the text of a function, and proves that it is the text that Python is running.
+
+Python keeps only a function's bytecode, and the name of its file. The file may have been edited
+since it was imported. So its text counts only if compiling it gives that very bytecode again.
+"""
 
 import __future__
 
@@ -6,20 +10,21 @@ import ast
 import linecache
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from types import CodeType
 
-from cgp.lab.model import NotCompilable
+from cgp.lab.errors import NotCompilable
 
 _one_parser = threading.Lock()  # some versions of `ast` fail on two threads at once, as in a sweep
 
 
 @lru_cache(maxsize=1024)
 def definition_of(code: CodeType) -> ast.FunctionDef:
-    """The `def` that a code object was made from.
+    """Return the syntax tree of the `def` that a code object was made from.
 
-    The file may have been edited since its import, so its text counts only if it compiles to the
-    same code. Raises `NotCompilable` otherwise.
+    Raises:
+        NotCompilable: There is no such text, or it is not a plain `def`.
     """
     linecache.checkcache(code.co_filename)
     text = "".join(linecache.getlines(code.co_filename))
@@ -27,7 +32,7 @@ def definition_of(code: CodeType) -> ast.FunctionDef:
         raise NotCompilable(f"the source of {code.co_name} cannot be found")
     if code.co_name == "<lambda>":
         raise NotCompilable("a lambda is not compiled")
-    for statement in _statements_that_make(code, text):
+    if statement := _statement_that_makes(code, text):
         for node in ast.walk(statement):
             if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
                 first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
@@ -38,22 +43,23 @@ def definition_of(code: CodeType) -> ast.FunctionDef:
     )
 
 
-def _statements_that_make(code: CodeType, text: str) -> list[ast.stmt]:
-    """Top-level statements of the text that compile to `code`; none if there are no such."""
-    flags = code.co_flags & __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    try:
-        with _one_parser:
-            whole = ast.parse(text).body
-            # A notebook compiles each statement alone, which can give other bytecode.
-            alone = [each for each in whole if (each.end_lineno or 0) >= code.co_firstlineno][:1]
-            for statements in (whole, alone):
-                tree = ast.Module(statements, [])
-                module = compile(tree, code.co_filename, "exec", flags, dont_inherit=True)
-                if code in _nested_in(module):
-                    return alone
-    except (SyntaxError, ValueError):
-        pass
-    return []
+def _statement_that_makes(code: CodeType, text: str) -> ast.stmt | None:
+    """Return the top-level statement of the text that compiles to `code`, if there is one."""
+    # A notebook's cell may use `await`, and inherit `from __future__` from an earlier cell.
+    flags = (code.co_flags & __future__.annotations.compiler_flag) | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    with suppress(SyntaxError, ValueError), _one_parser:
+        whole = ast.parse(text).body
+        statement = next((it for it in whole if (it.end_lineno or 0) >= code.co_firstlineno), None)
+        if statement is None:
+            return None
+        # A notebook compiles each statement alone, which can give other bytecode.
+        for statements in (whole, [statement]):
+            tree = ast.Module(statements, [])
+            if code in _nested_in(
+                compile(tree, code.co_filename, "exec", flags, dont_inherit=True)
+            ):
+                return statement
+    return None
 
 
 def _nested_in(code: CodeType) -> Iterator[CodeType]:

@@ -5,7 +5,8 @@ from random import Random
 
 from attrs import define, frozen
 
-from cgp.lab.model import Cell, Lab, Model, Rows, Seen
+from cgp.lab.arrays import Rows
+from cgp.lab.model import Cell, Lab, Model, Seen
 
 
 @define

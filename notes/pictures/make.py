@@ -12,6 +12,7 @@ HERE = Path(__file__).parent
 
 
 async def screenshot(name: str, pattern: str, generations: int, *keys: str) -> None:
+    """Step a pattern in the viewer, press some more keys, and save the screen as SVG."""
     scene = LifeScene(cgp.load(pattern))
     app = Viewer(scene, playing=False)
     async with scene.running(), app.run_test(size=(110, 26)) as pilot:

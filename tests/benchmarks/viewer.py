@@ -14,6 +14,7 @@ from tests.helpers.terminal import Terminal
 
 
 def watch(*arguments):
+    """A paused viewer that has taken one step, so that its engine is loaded."""
     terminal = Terminal(*arguments, "--paused", columns=200, rows=50)
     terminal.wait_for("paused")
     terminal.type("n")
@@ -25,7 +26,7 @@ def run_for(terminal, seconds):
     """How many different generations reach the terminal each second."""
     seen, deadline = set(), perf_counter() + seconds
     while perf_counter() < deadline:
-        terminal.output = terminal.output[-40:]
+        terminal.output = terminal.output[-40:]  # a number may straddle two reads
         terminal.read()
         seen.update(re.findall(rb"generation ([\d,]+) ", terminal.output))
     return len(seen) / seconds
@@ -53,7 +54,7 @@ def keys():
         ("soup:64x64", "cells"),
     ]:
         with watch(pattern, "--engine", engine, "--rule", "B34/S34") as terminal:
-            terminal.type("+" * 20 + "---")
+            terminal.type("+" * 20 + "---")  # from the closest scale, out to half blocks
             terminal.wait_for("· 1:1")
             scales = "· 1:2", "· 1:1"
             terminal.type("t")

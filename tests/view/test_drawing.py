@@ -75,3 +75,10 @@ def test_png_gif_and_svg(tmp_path):
 def test_impossible_pictures_are_refused(options, tmp_path):
     with pytest.raises(cgp.CGPError):
         cgp.render("glider", tmp_path / "a.gif", 10**9, **options)
+
+
+def test_a_picture_of_tasks_is_the_same_file_each_time(tmp_path):
+    files = [tmp_path / f"{number}.svg" for number in range(4)]
+    for file in files:
+        cgp.render("gosper-gun", file, 3, network=True, level=1)
+    assert len({file.read_text() for file in files}) == 1

@@ -66,11 +66,9 @@ class Viewer(App[int]):
         self.frames = 0
 
         self.board = Board(scene, self._press, self.redraw)
-        self._panel, self._status, self._hints = (
-            bars.SidePanel(),
-            bars.StatusLine(),
-            bars.KeyHints(),
-        )
+        self._panel = bars.SidePanel()
+        self._status = bars.StatusLine()
+        self._hints = bars.KeyHints()
         self._panel_wanted, self._panel_due = True, 0.0
         self._scene_phrases: list[str] = []
 

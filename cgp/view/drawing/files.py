@@ -92,7 +92,8 @@ def _outlines(image: CellImage, scale: int) -> list[_Outline]:
     def pixels(cells: int) -> int:
         return cells * scale >> image.zoom
 
-    return [
+    # Sorted, since tasks are listed in any order, and one run should always give one file.
+    return sorted(
         _Outline(
             left=pixels(tile.x - image.box.x),
             top=pixels(tile.y - image.box.y),
@@ -102,7 +103,7 @@ def _outlines(image: CellImage, scale: int) -> list[_Outline]:
         )
         for tile, ink in image.tiles
         if pixels(min(tile.width, tile.height)) >= _SMALLEST_OUTLINE
-    ]
+    )
 
 
 @cache

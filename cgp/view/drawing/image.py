@@ -21,6 +21,7 @@ ALIVE, FIRST_DYING_STATE = 1, 2
 _AGE_LIMITS = [2, 3, 6, 20]
 _DENSITY_LIMITS = [0.02, 0.05, 0.1, 0.2, 0.4]
 _UNKNOWN_AGE = 5  # in the middle of the ramp
+_INK_BY_AGE = np.array(palette.AGES, np.uint8)[np.digitize(range(256), _AGE_LIMITS)]
 
 
 @define
@@ -62,8 +63,7 @@ class CellImage:
             # If the rule has more dying states than the ramp has inks, they share them evenly.
             ramp, dying_states = len(palette.DYING), rule.states - FIRST_DYING_STATE
             decay = (window.astype(np.int16) - FIRST_DYING_STATE) * ramp // max(dying_states, ramp)
-            by_age = palette.AGES.start + np.digitize(ages, _AGE_LIMITS)
-            shades = np.where(window == ALIVE, by_age, palette.DYING.start + decay)
+            shades = np.where(window == ALIVE, _INK_BY_AGE.take(ages), palette.DYING.start + decay)
         inks = np.where(window > 0, shades, palette.EMPTY).astype(np.uint8)
         if grid.width:
             _mark_outside(inks.T, grid.box.x - box.x, grid.width, zoom)

@@ -235,12 +235,8 @@ class LifeScene(TaskScene):
     def _start_afresh(self) -> None:
         """Forget what was seen of the cells or the tasks that have just been replaced."""
         self._observer = Observer()
-        self.marks, self.phase, self.messages, self._inspection_depth = (
-            self._observer.marks,
-            None,
-            (),
-            0,
-        )
+        self.marks = self._observer.marks
+        self.phase, self.messages, self._inspection_depth = None, (), 0
         self._forget_behaviour()
         if not self.has_tasks:
             self.leave_slow_mode()

@@ -21,3 +21,10 @@ def test_auto_falls_back_to_what_no_compiled_engine_runs():
     assert outcome.engine == "board" and outcome.pattern == cgp.run(
         cgp.run(start, 49, "board"), 1, "set"
     )
+
+
+def test_auto_shows_its_pattern_before_it_has_chosen_an_engine():
+    glider = cgp.load("glider")
+    with Auto(glider) as engine:
+        assert (engine.snapshot(), engine.population(), engine.outlines()) == (glider, 5, [])
+        assert (engine.window(glider.bbox, 0) == glider.to_array()).all()

@@ -1,106 +1,189 @@
-"""The two kernels that depend on the rule. Both run its circuit on one square, in registers."""
+"""The only compiled code of `packed` and `hashlife` that depends on the rule: a kernel for each.
+
+Both kernels load one square of cells, run the rule's circuit on it for some generations, and store
+the part in the middle that the unknown cells beyond the square cannot have reached. A kernel is so
+small that each process compiles its own. The loops that call it by its address are the same for
+every rule, so numba, which is slow to compile, has to do so only once.
+"""
 
 from functools import lru_cache, reduce
 from operator import or_
+from typing import NamedTuple
 
+from cgp.compile import tile_layout as layout
 from cgp.compile.vectors import I64, Emitter, Kernel, RowVector, Value
 from cgp.core.leaves import SIDE, planes_for
 from cgp.core.rules.rule import Rule
-from cgp.core.topology import square
+from cgp.core.topology import Point, square
 
-AROUND = square(1)  # a tile's links, itself in the middle
+_LINK_OFFSETS = square(1)  # (dx, dy) of each of a tile's links
 
 
 @lru_cache(maxsize=64)
 def tile_kernel(rule: Rule, side: int, halo: int, bounded: bool) -> Kernel:
-    """kernel(cells, links, shape, output, generations) -> the links to wake, a bit each.
+    """Compile `kernel(cells, links, shape, output, generations)`, which steps one tile.
 
-    A tile is a square in `cells` whose core starts `halo` in from the corner, with nothing round
-    it. The kernel fills that rim from the eight tiles in `links`, steps, and writes the core to
-    `output`. A neighbour is to be woken if the strip that it takes from this tile has changed.
+    Its first four arguments are addresses: of the cells of all tiles, of this tile's links and
+    shape (see `tile_layout.py`), and of room for one tile. It fills the tile's rim from its eight
+    neighbours, steps it, and writes the new core to `output`.
 
-    On a bounded grid tiles differ, and `shape` holds: the width and height; those of the tiles to
-    the west and north; and the first and end column, and row, in which a cell can be born.
+    It returns a link mask of the tiles to wake: this one if it has changed at all, and each
+    neighbour if there is a change in the strip that the neighbour takes for its own rim.
+
+    The kernel reads, and then ignores, up to a square's worth of memory before and after a tile.
+
+    Args:
+        bounded: Whether tiles can differ. If not, the shape is built in, which is quicker.
     """
-    emit = Emitter(side, 5)
+    emit = Emitter(side, arguments=5)
     cells, links, shape, output, generations = emit.arguments
-    builder, planes, row_bytes = emit.builder, planes_for(rule.states - 1), side // 8
-    measures = [emit.number(shape, i, 8) if bounded else I64(side - 2 * halo) for i in range(8)]
-    width, height, west_width, north_height, left, right, top, bottom = measures
-    rim, end_x, end_y = I64(halo), builder.add(width, I64(halo)), builder.add(height, I64(halo))
-    tiles = [
-        emit.offset(cells, emit.number(links, i, 32), planes * side * row_bytes) for i in range(9)
-    ]
+    planes = range(planes_for(rule.states - 1))
+    tile = _Tile(emit, halo, len(planes), cells, links, shape if bounded else None)
+    across, down = tile.across, tile.down
 
-    def across(band: int, plane: int, from_row: Value) -> list[RowVector]:
-        """One band of three tiles, as (the middle one, all three)."""
-        starts = [
-            emit.offset(tile, plane, side * row_bytes) for tile in tiles[band * 3 : band * 3 + 3]
+    old, surrounded = zip(*map(tile.load, planes), strict=True)
+    on_grid = None
+    if bounded:
+        on_grid = emit.rectangle(
+            across.first_on_grid, across.end_on_grid, down.first_on_grid, down.end_on_grid
+        )
+    stepped = emit.step(rule.circuit(), list(surrounded), generations, on_grid)
+    core = emit.rectangle(I64(halo), across.core_end, I64(halo), down.core_end)
+    new = [rows & core for rows in stepped]
+    for plane in planes:
+        emit.store_square(new[plane], emit.element(output, plane, _bytes_in_square(side)))
+    changed = reduce(or_, (before ^ after for before, after in zip(old, new, strict=True)))
+    return emit.finish(tile.links_to_wake(changed))
+
+
+class _Measures(NamedTuple):
+    """A tile's shape along one axis, as in `tile_layout.py`; and where its core ends."""
+
+    length: Value
+    length_before: Value
+    first_on_grid: Value
+    end_on_grid: Value
+    core_end: Value
+
+
+class _Tile:
+    """The tile that a kernel is called for. Its methods emit the code that deals with its rim."""
+
+    def __init__(
+        self, emit: Emitter, halo: int, planes: int, cells: Value, links: Value, shape: Value | None
+    ) -> None:
+        self._emit, self._halo = emit, halo
+        self.across = self._measures(shape, layout.ACROSS)
+        self.down = self._measures(shape, layout.DOWN)
+        tile_bytes = planes * _bytes_in_square(emit.side)
+        self._addresses: dict[Point, Value] = {
+            offset: emit.element(cells, emit.load_number(links, link, layout.LINK_BITS), tile_bytes)
+            for link, offset in enumerate(_LINK_OFFSETS)
+        }
+
+    def _measures(self, shape: Value | None, axis: int) -> _Measures:
+        emit = self._emit
+        if shape is None:
+            length = I64(emit.side - 2 * self._halo)
+            return _Measures(length, length, I64(0), I64(emit.side), I64(emit.side - self._halo))
+        length, before, first, end = (
+            emit.load_number(shape, axis * layout.MEASURES + measure, layout.MEASURE_BITS)
+            for measure in (
+                layout.LENGTH,
+                layout.LENGTH_BEFORE,
+                layout.FIRST_ON_GRID,
+                layout.END_ON_GRID,
+            )
+        )
+        return _Measures(length, before, first, end, emit.builder.add(length, I64(self._halo)))
+
+    def load(self, plane: int) -> tuple[RowVector, RowVector]:
+        """Return one plane of the tile: as it is stored, and with its rim filled in."""
+        emit, down = self._emit, self.down
+        own, level = self._load_band(plane, 0, I64(0))
+        # Loading from an offset puts the rows that are wanted straight into the lanes of the rim.
+        # The other lanes get whatever lies next in memory, which the masks remove.
+        _, north = self._load_band(plane, -1, down.length_before)
+        north &= emit.rows_between(I64(0), I64(self._halo))
+        _, south = self._load_band(plane, 1, emit.builder.neg(down.length))
+        south &= emit.rows_between(down.core_end, I64(emit.side))
+        return own, level | north | south
+
+    def _load_band(self, plane: int, dy: int, from_row: Value) -> tuple[RowVector, RowVector]:
+        """Load three tiles that lie side by side. Return the middle one, and all three as one."""
+        emit, across = self._emit, self.across
+        squares = [
+            emit.element(self._addresses[dx, dy], plane, _bytes_in_square(emit.side))
+            for dx in (-1, 0, 1)
         ]
         west, middle, east = (
-            emit.load(emit.offset(start, from_row, row_bytes)) for start in starts
+            emit.load_square(emit.element(address, from_row, emit.side // 8), emit.side)
+            for address in squares
         )
-        return [middle, west >> emit.each_row(west_width) | middle | east << emit.each_row(width)]
+        # The rims are stored empty, so the three cores can be laid over each other with no mask.
+        with_west = (west >> emit.each_row(across.length_before)) | middle
+        return middle, with_west | (east << emit.each_row(across.length))
 
-    old, surrounded = [], []
-    for plane in range(planes):
-        own, level = across(1, plane, I64(0))
-        north = across(0, plane, north_height)[1] & emit.rows_between(I64(0), rim)
-        south = across(2, plane, builder.neg(height))[1] & emit.rows_between(end_y, I64(side))
-        old.append(own)
-        surrounded.append(level | north | south)
-    possible = (
-        emit.each_row(emit.bits_between(left, right)) & emit.rows_between(top, bottom)
-        if bounded
-        else None
-    )
-    stepped = emit.run(rule.circuit(), surrounded, generations, possible)
-    core = emit.each_row(emit.bits_between(rim, end_x)) & emit.rows_between(rim, end_y)
-    new = [plane & core for plane in stepped]
-    for plane, rows in enumerate(new):
-        emit.store(rows, emit.offset(output, plane, side * row_bytes))
+    def links_to_wake(self, changed: RowVector) -> Value:
+        """Return a link mask of the tiles that see any of the changed cells."""
+        emit, builder = self._emit, self._emit.builder
+        changed_rows = {
+            dx: emit.filled_rows(changed & emit.each_row(columns))
+            for dx, columns in self._strips(self.across).items()
+        }
+        seen_rows, mask = self._strips(self.down), I64(0)
+        for link, (dx, dy) in enumerate(_LINK_OFFSETS):
+            wake = builder.icmp_unsigned(
+                "!=", builder.and_(changed_rows[dx], seen_rows[dy]), I64(0)
+            )
+            mask = builder.or_(mask, builder.shl(builder.zext(wake, I64), I64(link)))
+        return mask
 
-    def strips(length: Value, end: Value) -> list[Value]:
-        return [emit.bits_between(rim, I64(2 * halo)), I64(-1), emit.bits_between(length, end)]
-
-    changed = reduce(or_, (before ^ after for before, after in zip(old, new, strict=True)))
-    changed_rows = [
-        emit.filled_rows(changed & emit.each_row(strip)) for strip in strips(width, end_x)
-    ]
-    row_strips, wake = strips(height, end_y), I64(0)
-    for link, (dx, dy) in enumerate(AROUND):
-        touched = builder.icmp_unsigned(
-            "!=", builder.and_(changed_rows[dx + 1], row_strips[dy + 1]), I64(0)
-        )
-        wake = builder.or_(wake, builder.shl(builder.zext(touched, I64), I64(link)))
-    return emit.finish(wake)
+    def _strips(self, measures: _Measures) -> dict[int, Value]:
+        """Return the columns or rows, as bits, that are seen from each offset along an axis."""
+        return {
+            -1: self._emit.bits_between(I64(self._halo), I64(2 * self._halo)),
+            0: I64(-1),  # all of them
+            1: self._emit.bits_between(measures.length, measures.core_end),
+        }
 
 
 @lru_cache(maxsize=64)
 def leaf_kernel(rule: Rule) -> Kernel:
-    """kernel(nw, ne, sw, se, output, generations) -> whether any cell is left.
+    """Compile `kernel(nw, ne, sw, se, output, generations)`, which steps four leaves.
 
-    The first five are the addresses of leaves. The output is the middle of the other four, up to
-    16 generations later.
+    Its first five arguments are the addresses of leaves. It writes to `output` the leaf in the
+    middle of the other four, up to 16 generations later, and returns 0 if that is empty. The
+    rule's range must be 1.
     """
-    emit = Emitter(2 * SIDE, 6)
+    emit = Emitter(2 * SIDE, arguments=6)
     *quarters, output, generations = emit.arguments
-    plane_bytes = SIDE * SIDE // 8
-    side_by_side = [lane for y in range(SIDE) for lane in (y, SIDE + y)]
+    plane_bytes = _bytes_in_square(SIDE)
     planes = []
     for plane in range(planes_for(rule.states - 1)):
         nw, ne, sw, se = (
-            emit.load(emit.offset(leaf, plane, plane_bytes), SIDE, SIDE) for leaf in quarters
+            emit.load_square(emit.element(leaf, plane, plane_bytes), SIDE) for leaf in quarters
         )
-        north, south = (
-            w.pick(side_by_side, e).viewed(SIDE, 2 * SIDE) for w, e in ((nw, ne), (sw, se))
-        )
-        planes.append(north.pick(range(2 * SIDE), south))
-    middle_rows = range(SIDE, 3 * SIDE, 2)  # the low halves of rows 16 to 47
-    middles = [
-        (plane >> emit.each_row(SIDE // 2)).viewed(4 * SIDE, SIDE).pick(middle_rows)
-        for plane in emit.run(rule.circuit(), planes, generations)
-    ]
+        north, south = _side_by_side(nw, ne), _side_by_side(sw, se)
+        planes.append(north.shuffled(range(2 * SIDE), south))
+    middles = [_middle(emit, rows) for rows in emit.step(rule.circuit(), planes, generations)]
     for plane, rows in enumerate(middles):
-        emit.store(rows, emit.offset(output, plane, plane_bytes))
+        emit.store_square(rows, emit.element(output, plane, plane_bytes))
     return emit.finish(emit.filled_rows(reduce(or_, middles)))
+
+
+def _side_by_side(west: RowVector, east: RowVector) -> RowVector:
+    """Join two leaves into rows of twice the width: take their rows in turn, and pair them up."""
+    in_turn = [lane for y in range(SIDE) for lane in (y, SIDE + y)]
+    return west.shuffled(in_turn, east).recut(lanes=SIDE, bits=2 * SIDE)
+
+
+def _middle(emit: Emitter, rows: RowVector) -> RowVector:
+    """Cut a leaf from the middle of a square of twice its side."""
+    margin = SIDE // 2
+    half_rows = (rows >> emit.each_row(margin)).recut(lanes=4 * SIDE, bits=SIDE)
+    return half_rows.shuffled([2 * y for y in range(margin, margin + SIDE)])  # the low halves
+
+
+def _bytes_in_square(side: int) -> int:
+    return side * side // 8

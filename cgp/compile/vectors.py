@@ -1,171 +1,207 @@
-"""A small emitter of LLVM: squares of cells as vectors, with a row in each lane.
+"""Writes machine code that steps a whole square of cells at once, by way of LLVM.
 
-LLVM turns each operation into as many of the host's own vector instructions as it takes.
+A square of 32 or 64 cells a side is one LLVM vector, with a row in each lane and a cell in each
+bit. One bitwise operation on it is then one gate of the rule's circuit, for every cell. A cell's
+neighbour to the side is reached by shifting each lane, and the one above or below by moving the
+lanes. LLVM turns each operation into as many of the host's own vector instructions as it takes.
+numba has no type for such a vector, which is why this code is written by hand.
+
+Nothing here computes. Each method appends instructions to the function that is being built, and
+returns a `Value` or a `RowVector` that stands for what they will compute when it runs.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeAlias
 
 from attrs import frozen
 from llvmlite import binding, ir
 
 from cgp.core.rules.circuit import Circuit
 
-Value = Any  # of llvmlite
+Value: TypeAlias = ir.Value
+"""What an instruction will compute. Addresses, counts and masks are all 64-bit integers."""
 
 I64 = ir.IntType(64)
+
+_ALIGNMENT = 4  # in bytes; a square may be loaded from any of its rows on
 
 
 @frozen
 class RowVector:
     """A vector in the function being built, with the operators that a circuit needs."""
 
-    builder: Any
+    builder: ir.IRBuilder
     value: Value
 
-    def _apply(self, operation: str, other: "RowVector") -> "RowVector":
-        return RowVector(self.builder, getattr(self.builder, operation)(self.value, other.value))
+    def _holding(self, value: Value) -> "RowVector":
+        return RowVector(self.builder, value)
 
     def __and__(self, other: "RowVector") -> "RowVector":
-        return self._apply("and_", other)
+        return self._holding(self.builder.and_(self.value, other.value))
 
     def __or__(self, other: "RowVector") -> "RowVector":
-        return self._apply("or_", other)
+        return self._holding(self.builder.or_(self.value, other.value))
 
     def __xor__(self, other: "RowVector") -> "RowVector":
-        return self._apply("xor", other)
+        return self._holding(self.builder.xor(self.value, other.value))
 
     def __lshift__(self, other: "RowVector") -> "RowVector":
-        return self._apply("shl", other)
+        return self._holding(self.builder.shl(self.value, other.value))
 
     def __rshift__(self, other: "RowVector") -> "RowVector":
-        return self._apply("lshr", other)
+        return self._holding(self.builder.lshr(self.value, other.value))
 
     def __invert__(self) -> "RowVector":
-        return RowVector(self.builder, self.builder.not_(self.value))
+        return self._holding(self.builder.not_(self.value))
 
-    def pick(self, lanes: Sequence[int], more: "RowVector | None" = None) -> "RowVector":
-        """The given lanes, of this vector followed by `more`."""
+    def shuffled(self, lanes: Sequence[int], more: "RowVector | None" = None) -> "RowVector":
+        """Return a vector of the given lanes. Those of `more` are numbered after this one's."""
         indices = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-        return RowVector(
-            self.builder, self.builder.shuffle_vector(self.value, (more or self).value, indices)
-        )
+        return self._holding(self.builder.shuffle_vector(self.value, (more or self).value, indices))
 
-    def viewed(self, lanes: int, bits: int) -> "RowVector":
-        """The same bits, cut into other lanes."""
-        return RowVector(
-            self.builder, self.builder.bitcast(self.value, ir.VectorType(ir.IntType(bits), lanes))
-        )
+    def recut(self, lanes: int, bits: int) -> "RowVector":
+        """Return the same bits, cut into so many lanes of another width."""
+        vector_type = ir.VectorType(ir.IntType(bits), lanes)
+        return self._holding(self.builder.bitcast(self.value, vector_type))
 
 
 @frozen
 class Kernel:
-    """Machine code, which lives as long as this does."""
+    """A function in machine code. Keep this object for as long as its `address` is in use.
+
+    Attributes:
+        owner: The part of LLVM that holds the code, and frees it when it is itself freed.
+    """
 
     address: int
-    engine: Any
+    owner: binding.ExecutionEngine
 
 
 class Emitter:
-    """Builds one function from 64-bit integers to one, on squares of `side` cells."""
+    """Builds one function, which takes so many 64-bit integers and returns one.
+
+    Attributes:
+        side: The side of the squares that it works on.
+        arguments: The function's arguments.
+        builder: For any instruction that has no method here.
+    """
 
     def __init__(self, side: int, arguments: int) -> None:
         self.side = side
-        self._word = ir.IntType(side)
-        self._square = ir.VectorType(self._word, side)
+        self._row_type = ir.IntType(side)
+        self._square_type = ir.VectorType(self._row_type, side)
         self._module = ir.Module()
         function = ir.Function(self._module, ir.FunctionType(I64, [I64] * arguments), "kernel")
-        self.arguments = function.args
+        self.arguments: Sequence[Value] = function.args
         self.builder = ir.IRBuilder(function.append_basic_block())
 
-    def offset(self, address: Value, index: Value | int, size: int) -> Value:
-        """address + index * size."""
-        index = I64(index) if isinstance(index, int) else index
-        return self.builder.add(address, self.builder.mul(index, I64(size)))
+    # Memory.
 
-    def number(self, address: Value, index: int, bits: int) -> Value:
-        """An element of an array of unsigned integers."""
-        place = self.builder.inttoptr(
-            self.offset(address, index, bits // 8), ir.IntType(bits).as_pointer()
-        )
-        return self.builder.zext(self.builder.load(place), I64)
+    def element(self, array: Value, index: Value | int, size: int) -> Value:
+        """Return the address of an element, in an array whose elements have `size` bytes."""
+        return self.builder.add(array, self.builder.mul(_as_value(index), I64(size)))
 
-    def load(self, address: Value, lanes: int = 0, bits: int = 0) -> RowVector:
-        """A square from memory, or a vector of another shape."""
-        kind = ir.VectorType(ir.IntType(bits or self.side), lanes or self.side)
-        place = self.builder.inttoptr(address, kind.as_pointer())
-        return RowVector(self.builder, self.builder.load(place, align=4))
+    def load_number(self, array: Value, index: int, bits: int) -> Value:
+        """Read an element of an array of unsigned integers of so many bits."""
+        address = self.element(array, index, bits // 8)
+        pointer = self.builder.inttoptr(address, ir.IntType(bits).as_pointer())
+        return self.builder.zext(self.builder.load(pointer), I64)
 
-    def store(self, rows: RowVector, address: Value) -> None:
-        """The inverse of `load`."""
-        place = self.builder.inttoptr(address, rows.value.type.as_pointer())
-        self.builder.store(rows.value, place, align=4)
+    def load_square(self, address: Value, side: int) -> RowVector:
+        """Read a square of cells."""
+        square_type = ir.VectorType(ir.IntType(side), side)
+        pointer = self.builder.inttoptr(address, square_type.as_pointer())
+        return RowVector(self.builder, self.builder.load(pointer, align=_ALIGNMENT))
+
+    def store_square(self, rows: RowVector, address: Value) -> None:
+        """Write a square of cells."""
+        pointer = self.builder.inttoptr(address, rows.value.type.as_pointer())
+        self.builder.store(rows.value, pointer, align=_ALIGNMENT)
+
+    # Masks.
 
     def each_row(self, word: Value | int) -> RowVector:
-        """The same word in every row."""
-        word = self.builder.trunc(I64(word) if isinstance(word, int) else word, self._word)
-        first = self.builder.insert_element(self._square(None), word, I64(0))
-        return RowVector(self.builder, first).pick([0] * self.side)
+        """Return a square with the same word in every row."""
+        row = self.builder.trunc(_as_value(word), self._row_type)
+        first_row_only = self.builder.insert_element(self._square_type(None), row, I64(0))
+        return RowVector(self.builder, first_row_only).shuffled([0] * self.side)
 
     def rows_between(self, first: Value, end: Value) -> RowVector:
-        """Full in the rows from `first` up to `end`, and empty in the others."""
-        builder, index = self.builder, self._square(list(range(self.side)))
+        """Return a square that is full in the rows from `first` up to `end`, and else empty."""
+        builder, ys = self.builder, self._square_type(list(range(self.side)))
         inside = builder.and_(
-            builder.icmp_signed(">=", index, self.each_row(first).value),
-            builder.icmp_signed("<", index, self.each_row(end).value),
+            builder.icmp_signed(">=", ys, self.each_row(first).value),
+            builder.icmp_signed("<", ys, self.each_row(end).value),
         )
-        return RowVector(builder, builder.sext(inside, self._square))
+        return RowVector(builder, builder.sext(inside, self._square_type))
 
     def bits_between(self, first: Value, end: Value) -> Value:
-        """A word with the bits from `first` up to `end`, which is more."""
-        builder = self.builder
+        """Return a word with the bits from `first` up to `end` set. There must be at least one."""
+        builder, all_bits = self.builder, I64(-1)
         return builder.and_(
-            builder.shl(I64(-1), first), builder.lshr(I64(-1), builder.sub(I64(64), end))
+            builder.shl(all_bits, first), builder.lshr(all_bits, builder.sub(I64(I64.width), end))
         )
+
+    def rectangle(self, left: Value, right: Value, top: Value, bottom: Value) -> RowVector:
+        """Return a square that is full from (left, top) up to (right, bottom), and else empty."""
+        return self.each_row(self.bits_between(left, right)) & self.rows_between(top, bottom)
 
     def filled_rows(self, rows: RowVector) -> Value:
-        """A word with a bit for each row that is not empty."""
-        filled = self.builder.icmp_unsigned("!=", rows.value, rows.value.type(None))
-        return self.builder.zext(
-            self.builder.bitcast(filled, ir.IntType(rows.value.type.count)), I64
-        )
+        """Return a word with a bit set for each row that is not empty."""
+        builder, vector_type = self.builder, rows.value.type
+        filled = builder.icmp_unsigned("!=", rows.value, vector_type(None))
+        return builder.zext(builder.bitcast(filled, ir.IntType(vector_type.count)), I64)
 
-    def run(
+    # Stepping.
+
+    def step(
         self,
         circuit: Circuit,
         planes: list[RowVector],
         generations: Value,
-        possible: RowVector | None = None,
+        on_grid: RowVector | None = None,
     ) -> list[RowVector]:
-        """A loop over the generations. Each spoils the rule's range more of the square's rim."""
+        """Return a square's planes so many generations later.
+
+        The cells beyond the square are unknown, so each generation spoils as much more of its rim
+        as the rule's range.
+
+        Args:
+            on_grid: The only cells that can be alive, if there is a dead border.
+        """
         builder = self.builder
         before = builder.block
         test, body, after = (builder.append_basic_block() for _ in range(3))
         builder.branch(test)
+
+        # In LLVM a loop's variable is a "phi", whose value depends on which block came before it.
         builder.position_at_end(test)
-        left, *current = phis = [builder.phi(kind) for kind in [I64] + [self._square] * len(planes)]
-        builder.cbranch(builder.icmp_signed(">", left, I64(0)), body, after)
+        generations_left = builder.phi(I64)
+        current = [RowVector(builder, builder.phi(self._square_type)) for _ in planes]
+        builder.cbranch(builder.icmp_signed(">", generations_left, I64(0)), body, after)
+
         builder.position_at_end(body)
-        stepped = circuit.evaluate([RowVector(builder, phi) for phi in current], self._shift)
-        nexts = [builder.sub(left, I64(1))] + [
-            (p & possible if possible else p).value for p in stepped
-        ]
-        for phi, first, following in zip(
-            phis, [generations] + [p.value for p in planes], nexts, strict=True
-        ):
-            phi.add_incoming(first, before)
-            phi.add_incoming(following, body)
+        stepped = circuit.evaluate(current, self._shift)
+        generations_left.add_incoming(generations, before)
+        generations_left.add_incoming(builder.sub(generations_left, I64(1)), body)
+        for variable, first, following in zip(current, planes, stepped, strict=True):
+            variable.value.add_incoming(first.value, before)
+            variable.value.add_incoming((following & on_grid if on_grid else following).value, body)
         builder.branch(test)
+
         builder.position_at_end(after)
-        return [RowVector(builder, phi) for phi in current]
+        return current
 
     def _shift(self, rows: RowVector, dx: int, dy: int) -> RowVector:
+        """Give each cell the bit of the cell that is (dx, dy) from it."""
         if dx:
             rows = rows >> self.each_row(dx) if dx > 0 else rows << self.each_row(-dx)
-        return rows.pick([(y + dy) % self.side for y in range(self.side)]) if dy else rows
+        if dy:  # the rows that wrap round land in the spoilt rim
+            rows = rows.shuffled([(y + dy) % self.side for y in range(self.side)])
+        return rows
 
     def finish(self, result: Value) -> Kernel:
-        """Return `result`, and compile for this processor."""
+        """Have the function return `result`, and compile it for this very processor."""
         self.builder.ret(result)
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
@@ -174,6 +210,10 @@ class Emitter:
             features=binding.get_host_cpu_features().flatten(),
             jit=True,
         )
-        engine = binding.create_mcjit_compiler(binding.parse_assembly(str(self._module)), machine)
-        engine.finalize_object()
-        return Kernel(engine.get_function_address("kernel"), engine)
+        owner = binding.create_mcjit_compiler(binding.parse_assembly(str(self._module)), machine)
+        owner.finalize_object()
+        return Kernel(owner.get_function_address("kernel"), owner)
+
+
+def _as_value(number: Value | int) -> Value:
+    return I64(number) if isinstance(number, int) else number

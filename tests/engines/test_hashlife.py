@@ -25,9 +25,10 @@ def test_hashlife_grows_and_collects(memory, collects):
     engine = Hashlife(cgp.Pattern.soup(200, 200), memory=memory)
     engine.step(3001)
     assert engine.snapshot() == cgp.run(engine.start, 3001, "packed")
-    assert (engine.store.collections > 10) == collects
-    memo = engine.store.memo
-    assert sum(array.nbytes for array in memo[:4]) <= (300 << 10 if collects else 1 << 30)
+    assert (engine.pool.collections > 10) == collects
+    arrays = engine.pool.arrays
+    limited = arrays.nodes, arrays.node_table, arrays.leaves, arrays.leaf_table
+    assert sum(array.nbytes for array in limited) <= (300 << 10 if collects else 1 << 30)
 
 
 def test_hashlife_says_when_the_pattern_itself_is_too_large():

@@ -4,7 +4,8 @@ import pytest
 
 import cgp
 from cgp.engines.packed.engine import Packed
-from cgp.engines.packed.tiled_world import DENSE, SPARSE, Tiled
+from cgp.engines.packed.grain import DENSE, SPARSE
+from cgp.engines.packed.tiled_world import TiledWorld
 
 RULES = ["Life", "B2-a/S12", "B2/S34H", "Star Wars", "3458/37/30"]
 WIDE_RULES = [
@@ -36,7 +37,7 @@ def test_packed_across_many_tiles(rule, grid):
 @pytest.mark.parametrize("grain", [SPARSE, DENSE])
 def test_each_grain(rule, grain):
     start = cgp.Pattern.soup(57, 57, rule=rule)
-    engine = Tiled(start, grain)
+    engine = TiledWorld(start, grain)
     for total in range(41, 250, 41):
         engine.step(41)
         assert engine.snapshot() == cgp.run(start, total, "board")
@@ -45,10 +46,10 @@ def test_each_grain(rule, grain):
 def test_tiles_are_added_freed_and_put_to_sleep():
     growing = cgp.parse("2o$obo!", "Seeds")
     assert cgp.run(growing, 500, "packed") == cgp.run(growing, 500, "board")
-    engine = Tiled(cgp.load("glider") | cgp.load("blinker").shift(-90, 0), SPARSE)
+    engine = TiledWorld(cgp.load("glider") | cgp.load("blinker").shift(-90, 0), SPARSE)
     engine.step(200_001)
     assert engine.snapshot() == cgp.run(engine.start, 200_001, "hashlife")
-    assert engine.tiles < 600 and engine.awake <= 9
+    assert engine.tile_count < 600 and engine.awake_count <= 9
     assert cgp.run("blinker", 10**40 + 1, "packed") == cgp.run("blinker", 1, "set")
 
 

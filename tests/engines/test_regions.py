@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cgp
-from cgp.engines.packed.tiled_world import DENSE, SPARSE
-from cgp.engines.regions.divided_world import Divided
+from cgp.engines.packed.grain import DENSE, SPARSE
+from cgp.engines.regions.divided_world import DividedWorld
 from cgp.engines.regions.engine import Regions
 from cgp.parallel.threads import ThreadExecutor
 from tests.helpers.commands import cgp_command
@@ -25,10 +25,7 @@ def any_partition(rectangle, chance, parts):
     if parts == 1 or max(low + 1, -1) > min(high - 1, 4):
         return [rectangle]
     line = chance.randint(max(low + 1, -1), min(high - 1, 4))
-    halves = [
-        (span, rectangle[1]) if axis == 0 else (rectangle[0], span)
-        for span in ((low, line), (line, high))
-    ]
+    halves = rectangle.split(axis, line)
     return any_partition(halves[0], chance, parts // 2) + any_partition(
         halves[1], chance, parts - parts // 2
     )
@@ -47,7 +44,7 @@ def test_regions_in_any_partition_halo_and_rebalancing(rule, grid, grain, halo, 
     if start.rule.fills_empty_space and not start.topology.finite:
         expected = start = start.with_topology("P70,100")
     chance, executor = Random(seed), ThreadExecutor(3)
-    engine = Divided(start, grain, executor, halo, None)
+    engine = DividedWorld(start, grain, executor, halo, None)
     engine.step(3)
     expected = cgp.run(expected, 3, "set")
     assert engine.snapshot() == expected

@@ -1,168 +1,208 @@
-"""Keeps the squares of `hashlife` within a memory limit."""
+"""Owns the arrays of `hashlife`, and keeps them within a memory limit.
+
+Compiled code never allocates. It works in the room that it is given, and comes back for more.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cgp.compile.hash_table import Array
-from cgp.core import leaves as leaf
+from cgp.core.leaves import SIDE, SIDE_BITS, with_planes
 from cgp.core.quadtree import MAX_DEPTH, Quadtree
-from cgp.engines.hashlife import recursion as loops
-from cgp.engines.hashlife.recursion import (
-    DEPTH,
-    DONE,
-    FRAME,
-    HEIGHT,
-    LEAVES,
-    NODE,
-    NODES,
-    ROOM,
-    SQUARES,
-    UNKNOWN,
-    Memo,
+from cgp.engines.hashlife import garbage
+from cgp.engines.hashlife.recursion import FRAME_FIELDS, ROOM_FOR_A_TURN
+from cgp.engines.hashlife.unique_squares import (
+    COUNTERS,
+    EMPTY,
+    LEAF_COUNT,
+    NODE_COUNT,
+    NODE_FIELDS,
+    QUARTERS,
+    Numbers,
+    SquareArrays,
+    Words,
+    add_leaves,
+    add_nodes,
+    copy_table,
 )
 from cgp.support.errors import LimitError
 
-_TABLE_BYTES = 16  # a square: two slots of 8 bytes
-_MOST_SQUARES = 1 << 30
+Integer = TypeVar("Integer", np.int32, np.int64)
+
+_WORDS_IN_A_PLANE = SIDE * SIDE // 64
+_SLOTS_PER_SQUARE = 2  # so that a hash table is at most half full
+_MOST_SQUARES = 1 << 30  # of each kind, since their numbers are 32-bit
+_MOST_FRAMES = MAX_DEPTH + 8
+
+# The arrays begin small: with about a node for each kilobyte of the limit, within these bounds.
+_FEWEST_FIRST_NODES, _MOST_FIRST_NODES = 1 << 7, 1 << 14
 
 
 class NodePool:
-    """The arrays, which grow until `memory` bytes are reached; then garbage is collected.
+    """The squares of one world. The arrays double until they would pass `memory` bytes, and from
+    then on garbage is collected.
 
-    Collecting renumbers the squares. Only `root` and the stack are brought up to date.
+    Collecting renumbers the squares, so only `root` stays valid across a call of `reserve`.
+
+    Attributes:
+        root: The node that holds the whole pattern.
+        arrays: What compiled code works on. `reserve` may replace it.
+        collections: How often garbage has been collected.
     """
 
     def __init__(self, planes: int, memory: int) -> None:
-        self.root = 0
+        self.root = EMPTY
         self.collections = 0
         self._planes = planes
         self._memory = memory
-        self._sizes = [32 + _TABLE_BYTES, 128 * planes + _TABLE_BYTES]
-        nodes = 1 << min(max(memory // 1024 // planes, 128), 1 << 14).bit_length()
-        self.memo = Memo(
-            np.zeros((nodes, 8), np.int32),
-            np.zeros(2 * nodes, np.int64),
-            np.zeros((nodes // 2, 16 * planes), np.int64),
-            np.zeros(nodes, np.int64),
-            np.zeros((MAX_DEPTH + 8, FRAME), np.int32),
-            np.array([1, 1, 0, 0]),
+        wanted = min(max(memory // 1024 // planes, _FEWEST_FIRST_NODES), _MOST_FIRST_NODES)
+        nodes = 1 << wanted.bit_length()
+        leaves = nodes // 2
+        self.arrays = SquareArrays(
+            nodes=np.zeros((nodes, NODE_FIELDS), np.int32),
+            node_table=_empty_table(nodes),
+            leaves=np.zeros((leaves, _WORDS_IN_A_PLANE * planes), np.int64),
+            leaf_table=_empty_table(leaves),
+            stack=np.zeros((_MOST_FRAMES, FRAME_FIELDS), np.int32),
+            counters=np.zeros(COUNTERS, np.int64),
         )
+        self.arrays.counters[[NODE_COUNT, LEAF_COUNT]] = 1  # the empty ones
+
+    # Squares in and out.
 
     def quarters(self, node: int) -> list[int]:
-        """A node's NW, NE, SW and SE."""
-        quarters: list[int] = self.memo.nodes[node, :4].tolist()
+        """Return a node's NW, NE, SW and SE quarters."""
+        quarters: list[int] = self.arrays.nodes[node, :QUARTERS].tolist()
         return quarters
 
-    def join(self, quarters: list[list[int]] | Array, height: int) -> Array:
-        """The nodes with these quarters. `reserve` room for them first."""
+    def join(self, quarters: Sequence[Sequence[int]] | Numbers, height: int) -> Numbers:
+        """Return the node of this height for each row of quarters. `reserve` room first."""
         numbers = np.empty(len(quarters), np.int32)
-        loops.add_nodes(self.memo, np.ascontiguousarray(quarters, np.int32), height, numbers)
+        add_nodes(self.arrays, np.ascontiguousarray(quarters, np.int32), height, numbers)
         return numbers
 
     def load(self, tree: Quadtree) -> int:
-        """Make a tree the root, as a node with nothing but the tree in its NW quarter, and
-        return its height."""
+        """Make the root a node with a tree in its NW quarter, and return the root's height.
+
+        The extra level makes a node even of a tree that is one leaf.
+
+        Raises:
+            LimitError: The tree does not fit in the memory.
+        """
         self.reserve(sum(map(len, tree.levels)), len(tree.leaves))
-        squares = np.ascontiguousarray(leaf.with_planes(tree.leaves, self._planes))
-        numbers = np.zeros(len(squares), np.int32)
-        loops.add_leaves(
-            self.memo, squares.reshape(len(squares), -1).view(np.int64)[1:], numbers[1:]
-        )
-        for height, nodes in enumerate([*tree.levels, np.array([[tree.root, 0, 0, 0]])], 1):
+        leaves = np.ascontiguousarray(with_planes(tree.leaves, self._planes))
+        words = leaves.reshape(len(leaves), -1).view(np.int64)
+        numbers = np.zeros(len(leaves), np.int32)  # ours, for each of the tree's on one level
+        add_leaves(self.arrays, words[1:], numbers[1:])  # the first is the empty one
+        top = np.array([[tree.root, EMPTY, EMPTY, EMPTY]])
+        for height, nodes in enumerate([*tree.levels, top], 1):
             numbers = self.join(numbers[nodes], height)
         self.root = int(numbers[0])
         return tree.depth + 1
 
+    def tree(self, height: int, x: int, y: int) -> Quadtree:
+        """Return a copy of the root, given its height and where its corner is."""
+        leaves = self.arrays.leaves.view(np.uint32).reshape(-1, self._planes, SIDE)
+        levels = [self.arrays.nodes[:, :QUARTERS]] * height  # one array has the nodes of them all
+        return Quadtree.from_nodes(leaves, levels, self.root, x, y)
+
     def set_cell(self, height: int, x: int, y: int, state: int) -> None:
-        """Take a root that differs in one cell, counted from its corner."""
+        """Replace the root, of this height, by one that differs at (x, y) from its corner.
+
+        Squares are shared and never change, so this makes new ones all the way up from the cell.
+
+        Raises:
+            LimitError: There is no room for those.
+        """
         self.reserve(height, 1)
         path, square = [], self.root
-        for bit in reversed(range(leaf.SIDE_BITS, leaf.SIDE_BITS + height)):
-            path.append((self.quarters(square), (y >> bit & 1) * 2 + (x >> bit & 1)))
-            square = path[-1][0][path[-1][1]]
-        words, numbers = self.memo.leaves[square].copy(), np.zeros(1, np.int32)
-        for plane, rows in enumerate(words.view(np.uint32).reshape(self._planes, leaf.SIDE)):
-            others = int(rows[y % leaf.SIDE]) & ~(1 << x % leaf.SIDE)
-            rows[y % leaf.SIDE] = others | (state >> plane & 1) << x % leaf.SIDE
-        if words.any():
-            loops.add_leaves(self.memo, words[None], numbers)
-        for level, (quarters, which) in enumerate(reversed(path), 1):
-            quarters[which] = int(numbers[0])
-            numbers = self.join([quarters], level)
-        self.root = int(numbers[0])
+        for bit in reversed(range(SIDE_BITS, SIDE_BITS + height)):
+            quarters, taken = self.quarters(square), 2 * (y >> bit & 1) + (x >> bit & 1)
+            path.append((quarters, taken))
+            square = quarters[taken]
+        square = self._leaf_with(square, x % SIDE, y % SIDE, state)
+        for level, (quarters, taken) in enumerate(reversed(path), 1):
+            quarters[taken] = square
+            square = int(self.join([quarters], level)[0])
+        self.root = square
 
-    def tree(self, height: int, x: int, y: int) -> Quadtree:
-        """The root, whose corner is at (x, y)."""
-        squares = self.memo.leaves.view(np.uint32).reshape(-1, self._planes, leaf.SIDE)
-        return Quadtree.from_nodes(squares, [self.memo.nodes[:, :4]] * height, self.root, x, y)
+    def _leaf_with(self, leaf: int, x: int, y: int, state: int) -> int:
+        words = self.arrays.leaves[leaf].copy()
+        for plane, rows in enumerate(words.view(np.uint32).reshape(self._planes, SIDE)):
+            other_cells = int(rows[y]) & ~(1 << x)
+            rows[y] = other_cells | ((state >> plane & 1) << x)
+        if not words.any():
+            return EMPTY
+        numbers = np.empty(1, np.int32)
+        add_leaves(self.arrays, words[np.newaxis], numbers)
+        return int(numbers[0])
+
+    # Room.
 
     def reserve(self, nodes: int = 0, leaves: int = 0) -> None:
-        """Make sure of room for so many more, and for `work` to go on after that."""
-        more = [nodes + 2 * ROOM, leaves + 2 * ROOM]
-        if self._grow(more):
+        """Make sure of room for so many more squares, and for `work` to go on after that.
+
+        Raises:
+            LimitError: There is no such room even with every result forgotten.
+        """
+        nodes, leaves = nodes + 2 * ROOM_FOR_A_TURN, leaves + 2 * ROOM_FOR_A_TURN
+        if self._grow(nodes, leaves):
             return
-        for results_too in (True, False):
-            self._collect(results_too)
-            # With too little to spare, all the time would go in collecting.
-            spare = 2 if results_too else 8
-            if self._grow(
-                [extra + int(self.memo.counters[kind]) // spare for kind, extra in enumerate(more)]
-            ):
+        # With too little to spare, all the time would go in collecting. So results are kept only if
+        # there is then room for half as much again, and without them an eighth must be left.
+        for keep_results, divisor in ((True, 2), (False, 8)):
+            self.root = garbage.collect(self.arrays, self.root, keep_results)
+            self.collections += 1
+            node_count, leaf_count = self._counts()
+            if self._grow(nodes + node_count // divisor, leaves + leaf_count // divisor):
                 return
         raise LimitError(
             f"The pattern itself needs more than hashlife's {self._memory / 2**20:,.1f} MB."
             " Give it more with --memory, or use the 'packed' engine if it is chaotic."
         )
 
-    def _grow(self, more: list[int]) -> bool:
-        """Enlarge the arrays if need be; False if that would pass the limit."""
-        memo = self.memo
-        arrays = [memo.nodes, memo.leaves]
-        tables = [memo.node_table, memo.leaf_table]
-        rooms = [
-            max(len(arrays[kind]), 1 << int(memo.counters[kind] + more[kind] - 1).bit_length())
-            for kind in (NODES, LEAVES)
-        ]
-        if rooms == [len(array) for array in arrays]:
+    def _counts(self) -> tuple[int, int]:
+        return int(self.arrays.counters[NODE_COUNT]), int(self.arrays.counters[LEAF_COUNT])
+
+    def _grow(self, more_nodes: int, more_leaves: int) -> bool:
+        """Enlarge the arrays if need be. Return False, and change nothing, if they may not be."""
+        old = self.arrays
+        node_count, leaf_count = self._counts()
+        node_room = max(len(old.nodes), _power_of_two_from(node_count + more_nodes))
+        leaf_room = max(len(old.leaves), _power_of_two_from(leaf_count + more_leaves))
+        if (node_room, leaf_room) == (len(old.nodes), len(old.leaves)):
             return True
-        if np.dot(rooms, self._sizes) > self._memory or max(rooms) > _MOST_SQUARES:
+        size = node_room * _bytes_per_square(old.nodes) + leaf_room * _bytes_per_square(old.leaves)
+        if size > self._memory or max(node_room, leaf_room) > _MOST_SQUARES:
             return False
-        for kind, room in enumerate(rooms):
-            if room > len(arrays[kind]):
-                array, table = (
-                    np.zeros((room, arrays[kind].shape[1]), arrays[kind].dtype),
-                    np.zeros(2 * room, np.int64),
-                )
-                array[: memo.counters[kind]] = arrays[kind][: memo.counters[kind]]
-                loops.copy_table(tables[kind], table)
-                arrays[kind], tables[kind] = array, table
-        self.memo = memo._replace(
-            nodes=arrays[0], leaves=arrays[1], node_table=tables[0], leaf_table=tables[1]
-        )
+        nodes, node_table = _enlarged(old.nodes, old.node_table, node_count, node_room)
+        leaves, leaf_table = _enlarged(old.leaves, old.leaf_table, leaf_count, leaf_room)
+        self.arrays = SquareArrays(nodes, node_table, leaves, leaf_table, old.stack, old.counters)
         return True
 
-    def _collect(self, results_too: bool) -> None:
-        memo = self.memo
-        self.collections += 1
-        wanted = [np.zeros(memo.counters[kind], bool) for kind in (NODES, LEAVES)]
-        # The parts of each frame that are in use, and whether they hold nodes or leaves.
-        held = []
-        for frame in memo.stack[: memo.counters[DEPTH]]:
-            done, lowest = frame[DONE], memo.nodes[frame[NODE], HEIGHT] == 2
-            squares = frame[SQUARES : SQUARES + (9 if done < 9 else 13)]
-            held += [
-                (frame[:DONE], NODES),
-                (squares[:done], LEAVES if lowest else NODES),
-                (squares[done:], NODES),
-            ]
-        for part, kind in held:
-            wanted[kind][part] = True
-        wanted[NODES][[0, self.root]] = wanted[LEAVES][0] = True
-        loops.mark(memo.nodes, wanted[NODES], wanted[LEAVES], results_too)
-        numbers = [
-            np.where(marks, np.cumsum(marks, dtype=np.int32) - 1, UNKNOWN) for marks in wanted
-        ]
-        memo.node_table[:] = memo.leaf_table[:] = 0
-        loops.compact(memo, numbers[NODES], numbers[LEAVES])
-        for part, kind in held:
-            part[:] = numbers[kind][part]
-        self.root = int(numbers[NODES][self.root])
+
+def _power_of_two_from(least: int) -> int:
+    return 1 << (least - 1).bit_length()
+
+
+def _empty_table(squares: int) -> Words:
+    return np.zeros(_SLOTS_PER_SQUARE * squares, np.int64)
+
+
+def _bytes_per_square(squares: NDArray[Integer]) -> int:
+    """Return what a row of this array takes, with its slots in the hash table."""
+    return int(squares[0].nbytes) + _empty_table(1).nbytes
+
+
+def _enlarged(
+    squares: NDArray[Integer], table: Words, count: int, room: int
+) -> tuple[NDArray[Integer], Words]:
+    """Return an array with so much room and its table, holding the first `count` squares."""
+    if room == len(squares):
+        return squares, table
+    new_squares, new_table = np.zeros((room, squares.shape[1]), squares.dtype), _empty_table(room)
+    new_squares[:count] = squares[:count]
+    copy_table(table, new_table)
+    return new_squares, new_table

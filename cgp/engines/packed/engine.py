@@ -1,29 +1,44 @@
-"""The `packed` engine: picks the compiled path that suits the rule, the grid and the activity."""
+"""The `packed` engine itself: picks the path that suits the rule, the grid and the activity."""
 
-from typing import Any
+from typing import cast
 
 from cgp.core.pattern import Pattern
 from cgp.engines.base import Delegating
 from cgp.engines.packed.counting import Counting
-from cgp.engines.packed.tiled_world import DENSE, SPARSE, Grain, Tiled, grains_for
+from cgp.engines.packed.grain import DENSE, SPARSE, Grain, GrainedEngine, grains_for
+from cgp.engines.packed.tiled_world import TiledWorld
+
+# A pattern starts in the coarse grain if it has more cells than this, in little enough space.
+_FEWEST_CELLS_IF_CROWDED = 4000
+_MOST_AREA_PER_CELL_IF_CROWDED = 25
 
 # Changing grain costs about as much as a hundred generations.
 _GENERATIONS_BETWEEN_CHANGES = 256
-_FEWEST_DENSE_CELLS = 4000
+_AWAKE_SHARE_TO_GO_SPARSE = 0.3
+_AWAKE_SHARE_TO_GO_DENSE = 0.35
+_FEWEST_AWAKE_TO_GO_DENSE = 100
 
 
 class Packed(Delegating):
-    """Small tiles follow sparse activity closely. While most of them are awake anyway, large ones
-    with deep halos are faster: that is the dense path."""
+    """Runs a pattern in compiled tiles, or by counting if its rule or grid cannot be tiled.
 
-    inner: Any
+    Small tiles follow sparse activity closely. While most of them are awake anyway, large ones with
+    deep halos are faster. So where both grains fit, it changes from one to the other as it goes.
+
+    Raises:
+        LimitError: The pattern is too wide, or needs too much memory. `advance` and `edit` raise
+            it too, when the pattern grows so far.
+    """
 
     def __init__(self, pattern: Pattern) -> None:
         super().__init__(pattern)
-        self._grains = grains_for(pattern)
-        self._since_change, self._patience = 0, _GENERATIONS_BETWEEN_CHANGES
-        if self._grains:
-            self.inner = self._tiled(pattern, self._grains[-1 if self._is_crowded(pattern) else 0])
+        grains = grains_for(pattern)
+        self._may_change_grain = len(grains) > 1
+        self._generations_in_grain = 0
+        self._least_generations_in_grain = _GENERATIONS_BETWEEN_CHANGES
+        if grains:
+            finest, coarsest = grains[0], grains[-1]
+            self.inner = self._in_grain(pattern, coarsest if self._is_crowded(pattern) else finest)
         else:
             self.inner = Counting(pattern)
 
@@ -35,25 +50,40 @@ class Packed(Delegating):
 
     def _is_crowded(self, pattern: Pattern) -> bool:
         _, _, width, height = pattern.bbox or (0, 0, 0, 0)
-        return pattern.population > max(_FEWEST_DENSE_CELLS, width * height // 25)
+        enough_for_its_area = width * height // _MOST_AREA_PER_CELL_IF_CROWDED
+        return pattern.population > max(_FEWEST_CELLS_IF_CROWDED, enough_for_its_area)
 
-    def _tiled(self, pattern: Pattern, grain: Grain) -> Any:
-        return Tiled(pattern, grain)
+    def _in_grain(self, pattern: Pattern, grain: Grain) -> GrainedEngine:
+        """Return the engine that does the work in one grain. `Regions` has its own."""
+        return TiledWorld(pattern, grain)
 
     def advance(self, generations: int) -> int:
-        inner = self.inner
-        if len(self._grains) > 1 and self._since_change >= self._patience:
-            busy = inner.awake / max(inner.tiles, 1)
-            if inner.grain == DENSE and busy < 0.3:
-                self._change(SPARSE)
-            elif inner.grain == SPARSE and busy > 0.35 and inner.awake > 100:
-                self._change(DENSE)
-        if len(self._grains) > 1 and self.inner.grain == DENSE:  # a soup may calm down very soon
-            generations = min(generations, max(self._since_change, self._patience))
+        if self._may_change_grain and self._review_grain() == DENSE:
+            # A soup may calm down very soon, so come back to review it.
+            until_review = max(self._generations_in_grain, self._least_generations_in_grain)
+            generations = min(generations, until_review)
         done = super().advance(generations)
-        self._since_change += done
+        self._generations_in_grain += done
         return done
 
-    def _change(self, grain: Grain) -> None:
-        self.inner, self._since_change = self._tiled(self.snapshot(), grain), 0
-        self._patience *= 2  # in case it is going back and forth
+    def _review_grain(self) -> Grain:
+        """Change to the other grain if it is time to, and return the one that is now in use."""
+        tiles = cast(GrainedEngine, self.inner)
+        if self._generations_in_grain < self._least_generations_in_grain:
+            return tiles.grain
+        grain = _better_grain(tiles)
+        if grain != tiles.grain:
+            self.inner = self._in_grain(self.snapshot(), grain)
+            self._generations_in_grain = 0
+            self._least_generations_in_grain *= 2  # in case it is going back and forth
+        return grain
+
+
+def _better_grain(tiles: GrainedEngine) -> Grain:
+    awake = tiles.awake_count
+    awake_share = awake / max(tiles.tile_count, 1)
+    if awake_share < _AWAKE_SHARE_TO_GO_SPARSE:
+        return SPARSE
+    if awake_share > _AWAKE_SHARE_TO_GO_DENSE and awake > _FEWEST_AWAKE_TO_GO_DENSE:
+        return DENSE
+    return tiles.grain

@@ -13,18 +13,26 @@ from cgp.support.files import PathLike, atomic_write
 
 Colour = tuple[int, int, int]
 
-MAX_SIZE = 8192
+MIN_SIZE, MAX_SIZE = 16, 8192  # pixels a side
 MAX_PIXELS = 1 << 29  # over all frames
 
 _LONGEST_DELAY = 0xFFFF  # a GIF counts hundredths of a second, in 16 bits
+_MILLISECONDS_A_HUNDREDTH = 10
 _END_OF_GIF = b";"
+_ONE_PIXEL = (0, 0, 1, 1)
+_WHERE_ZERO = [255] + [0] * 255  # a table for `Image.point`, which makes a mask
 _PALETTE_SAMPLE = 256  # the side of the sample from which a frame's colours are chosen
 
 
 def check_size(size: int, frames: int = 1, fps: float = 1, largest: int = MAX_SIZE) -> None:
-    """Refuse, before the work, a picture or a film that is too large."""
-    if not 16 <= whole_number(size, "The size") <= largest:
-        raise CGPError(f"The size must be from 16 to {largest:,} pixels, not {size:,}.")
+    """Refuse, before the work, a picture or a film of `size` pixels a side that cannot be made.
+
+    Raises:
+        LimitError: The frames would have more than `MAX_PIXELS` in all.
+        CGPError: The size is out of range, or the rate is one that a GIF cannot play at.
+    """
+    if not MIN_SIZE <= whole_number(size, "The size") <= largest:
+        raise CGPError(f"The size must be from {MIN_SIZE} to {largest:,} pixels, not {size:,}.")
     _checked_rate(fps)
     if frames * size * size > MAX_PIXELS:
         raise LimitError(
@@ -33,8 +41,13 @@ def check_size(size: int, frames: int = 1, fps: float = 1, largest: int = MAX_SI
 
 
 def stops_of(generations: int, frames: int) -> list[int]:
-    """At most so many generations, spread evenly from 0 to the last."""
-    stride = -(-generations // (whole_number(frames, "The number of frames", 2) - 1)) or 1
+    """Return the generations that a film shows: at most `frames`, evenly from 0 to the last.
+
+    Raises:
+        CGPError: `frames` is not 2 or more.
+    """
+    gaps = whole_number(frames, "The number of frames", 2) - 1
+    stride = max((generations + gaps - 1) // gaps, 1)
     return [*range(0, generations, stride), generations]
 
 
@@ -59,11 +72,19 @@ def save_images(
 
 
 class _Frame(NamedTuple):
-    """The part of a picture that has changed, its top left, and its hundredths of a second."""
+    """What a GIF draws over the picture before it.
+
+    Attributes:
+        patch: The part of the picture that has changed.
+        corner: The x and y of that part's top left.
+        delay: How long it is shown, in hundredths of a second.
+        transparent: The entry of the patch's palette that lets the earlier picture show, if any.
+    """
 
     patch: Image.Image
     corner: tuple[int, int]
     delay: int
+    transparent: int | None = None
 
 
 def _checked_rate(fps: float) -> float:
@@ -73,7 +94,7 @@ def _checked_rate(fps: float) -> float:
 
 def _delays(rates: Iterable[float]) -> Iterator[int]:
     """Each frame's time in whole hundredths. What rounding leaves is carried to the next."""
-    remainder = 0.5
+    remainder = 0.5  # so that each frame starts at the nearest hundredth
     for rate in rates:
         due = remainder + 100 / _checked_rate(rate)
         remainder = due % 1
@@ -86,31 +107,52 @@ def _frames(images: Iterable[Image.Image], delays: Iterator[int]) -> Iterator[_F
     shown = next(rest)
     frame = _Frame(shown, (0, 0), next(delays))
     for image in rest:
-        changed, delay = _changed_box(shown, image), next(delays)
-        if changed is None and frame.delay + delay <= _LONGEST_DELAY:
+        delay = next(delays)
+        following = _frame_between(shown, image, delay)
+        if following is None and frame.delay + delay <= _LONGEST_DELAY:
             frame = frame._replace(delay=frame.delay + delay)
             continue
         yield frame
-        box = changed or (0, 0, 1, 1)
-        frame, shown = _Frame(image.crop(box), box[:2], delay), image
+        frame, shown = following or _Frame(image.crop(_ONE_PIXEL), (0, 0), delay), image
     yield frame
 
 
-def _changed_box(before: Image.Image, after: Image.Image) -> tuple[int, int, int, int] | None:
+def _frame_between(before: Image.Image, after: Image.Image, delay: int) -> _Frame | None:
+    """Return the frame that turns one picture into the next, or None if they are the same."""
     if (before.mode, before.getpalette()) != (after.mode, after.getpalette()):
-        return 0, 0, *after.size
-    return ImageChops.difference(before, after).getbbox()
+        return _Frame(after, (0, 0), delay)
+    difference = ImageChops.difference(before, after)
+    if not (box := difference.getbbox()):
+        return None
+    left, top, _, _ = box
+    patch, transparent = after.crop(box), None
+    if patch.mode == "P" and (transparent := _unused_entry(patch)) is not None:
+        # Long runs of one entry compress best, so what has not changed is left see-through.
+        patch.paste(transparent, mask=difference.crop(box).point(_WHERE_ZERO, "1"))
+    return _Frame(patch, (left, top), delay, transparent)
+
+
+def _unused_entry(image: Image.Image) -> int | None:
+    """Return an entry of an image's palette that none of its pixels has, if there is one."""
+    uses = image.histogram()[: len(image.getpalette() or ()) // 3]
+    return uses.index(0) if 0 in uses else None
 
 
 def _write_gif(frames: Iterable[_Frame], file: BinaryIO) -> None:
     """Pillow's own `save` would gather every frame in memory first."""
-    for number, (patch, corner, delay) in enumerate(frames):
+    shared_palette = None
+    for number, (patch, corner, delay, transparent) in enumerate(frames):
         indexed = _with_palette(patch)
         if number == 0:
             file.writelines(GifImagePlugin.getheader(indexed.copy(), info={"loop": 0})[0])
-        pieces = GifImagePlugin.getdata(
-            indexed, corner, duration=10 * delay, include_color_table=True
-        )
+            shared_palette = indexed.getpalette()
+        options = {
+            "duration": _MILLISECONDS_A_HUNDREDTH * delay,
+            "include_color_table": indexed.getpalette() != shared_palette,
+        }
+        if transparent is not None:
+            options["transparency"] = transparent
+        pieces = GifImagePlugin.getdata(indexed, corner, **options)
         file.writelines(pieces)
         pieces.clear()  # Pillow keeps this list alive until the next garbage collection
     file.write(_END_OF_GIF)

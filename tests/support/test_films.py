@@ -74,6 +74,20 @@ def test_the_background_does_not_show_where_a_frame_was_patched(tmp_path):
             assert ((off > 0) & (off < 4)).mean() < 0.005
 
 
+def test_what_has_not_changed_is_not_stored_again(tmp_path):
+    noise = np.random.default_rng(1).integers(100, size=(100, 100), dtype=np.uint8)
+    images = []
+    for n in range(20):
+        noise[0, 0] = noise[-1, -1] = n  # so that the box round the changes is the whole picture
+        images.append(Image.fromarray(noise.copy()))
+        images[-1].putpalette([part for n in range(128) for part in (n, 255 - n, 31)])
+    save_images(images, tmp_path / "a.gif")
+    assert (tmp_path / "a.gif").stat().st_size < 2 * noise.size
+    with Image.open(tmp_path / "a.gif") as film:
+        shown = [frame.convert("RGB").tobytes() for frame in ImageSequence.Iterator(film)]
+    assert shown == [image.convert("RGB").tobytes() for image in images]
+
+
 def test_frames_are_written_as_they_come(tmp_path):
     random = np.random.default_rng(1)
 

@@ -20,7 +20,7 @@ KINDS = (".tcl", ".png", ".gif", ".glb")
 DEFAULT_SIZE, DEFAULT_FRAMES, DEFAULT_FPS = 640, 60, 8
 OPTIONS_OF = {".tcl": (), ".png": ("size",), ".gif": ("steps", "size", "frames", "fps"), ".glb": ()}
 
-_LARGEST = 2048
+_LARGEST = 2048  # pixels a side
 
 Film = Generator[Image.Image, None, None]
 
@@ -30,7 +30,11 @@ class ShortFilmError(LimitError):
 
 
 def kind_of(path: PathLike, size: int | None = None) -> str:
-    """The extension of a path that can be exported to; or else an error."""
+    """Return the extension of a path, once it is known that the world can be exported there.
+
+    Raises:
+        CGPError: It is not one of `KINDS`, the size is out of range, or the file cannot be written.
+    """
     kind = Path(path).suffix.lower()
     if kind not in KINDS:
         raise CGPError(f"The name ends in one of {', '.join(KINDS)}, unlike {quoted(str(path))}.")
@@ -52,6 +56,8 @@ def export(
 ) -> None:
     """Write a ".tcl", ".png", ".gif" or ".glb" file. The world is left as it is.
 
+    After an error or Ctrl-C the path is as it was, unless a film ended at the limit of cells.
+
     Args:
         steps: A ".gif" shows so many more steps; or with none, a full turn.
         size: The side of a ".png" or a ".gif", in pixels: 640.
@@ -61,15 +67,12 @@ def export(
 
     Raises:
         CGPError: The file cannot be written, or an option means nothing for its kind.
-        LimitError: The film would be too large. Or it was written, but ends at the limit of cells.
+        LimitError: The film or the model would be too large. Or the film was written, but ends at
+            the limit of cells.
     """
     kind, steps = kind_of(path, size), whole_number(steps, "The number of steps", 0)
-    for option, value in {
-        "steps": steps or None,
-        "size": size,
-        "frames": frames,
-        "fps": fps,
-    }.items():
+    given = {"steps": steps or None, "size": size, "frames": frames, "fps": fps}
+    for option, value in given.items():
         if value is not None and option not in OPTIONS_OF[kind]:
             raise CGPError(f"A {kind} file has no '{option}'. Leave that out, or write a .gif.")
     check_callable(progress, "progress")
@@ -90,12 +93,20 @@ def export(
         if steps:
             _film_run(world, path, stops_of(steps, frames), size, fps, progress)
         else:
-            with closing(_turn(world, frames, size)) as film:
+            with closing(_full_turn(world, frames, size)) as film:
                 save_images(film, path, fps)
 
 
 def image_of(world: World, size: int = DEFAULT_SIZE, stage: Stage | None = None) -> Image.Image:
-    """A square picture from the world's viewpoint."""
+    """Return a square picture of a world, from its viewpoint.
+
+    Args:
+        size: Its side, from 16 to 2,048 pixels.
+        stage: The ball of space to show. By default, one that just holds the world.
+
+    Raises:
+        CGPError: The size is out of range.
+    """
     check_size(size, largest=_LARGEST)
     rows = world.rows()
     projection = Projection(
@@ -108,7 +119,7 @@ def image_of(world: World, size: int = DEFAULT_SIZE, stage: Stage | None = None)
     return image
 
 
-def _turn(world: World, frames: int, size: int) -> Film:
+def _full_turn(world: World, frames: int, size: int) -> Film:
     with world.copy() as twin:
         tilt, turn = twin.view.angles
         for frame in range(frames):
@@ -125,14 +136,14 @@ def _film_run(
     progress: Callable[[int], object] | None,
 ) -> None:
     """Run once to find a stage that holds all of the run, and again to draw it."""
-    reached, balls = [], []
+    reached, stages = [], []
     with world.copy() as twin, suppress(LimitError):
         for stop in stops:
             twin.step(world.generation + stop - twin.generation)
             reached.append(stop)
             if not twin.empty:
-                balls.append(Stage.round(twin.rows(), twin.declared()))
-    stage = Stage.holding(balls) if balls else Stage.round()
+                stages.append(Stage.round(twin.rows(), twin.declared()))
+    stage = Stage.holding(stages) if stages else Stage.round()
 
     def film(twin: World) -> Film:
         for stop in reached:

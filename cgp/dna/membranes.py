@@ -5,15 +5,33 @@ Wherever the ball fits but cannot get out, there is a membrane: a closed one if 
 single place. Otherwise the inside and the outside are grown until they meet, and each separate
 patch where they do is a pore. If those patches are over a quarter of its surface, the body is
 only a cage.
+
+The ball is never drawn. A place's *clearance* is its distance from the nearest cell, and the ball's
+centre can be wherever that is greater than its radius. Each connected patch of such places is a
+*region*, and each region but the outside is a *chamber*. All of this is flood fills, in a dense box
+round the body.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp.compile.jit import compiled, helper
-from cgp.dna.lattice import OFFSETS, PORTS, CellTable, Position, box_index, neighbours, position_at
-from cgp.dna.runners.bricks import new_bricks, place_of, written
+from cgp.dna.lattice import (
+    KIND,
+    OFFSETS,
+    PORTS,
+    CellTable,
+    Position,
+    X,
+    Y,
+    Z,
+    box_index,
+    neighbours,
+    position_at,
+)
+from cgp.dna.runners.bricks import Bricks, bricks_for, place_of, written, zero
 from cgp.dna.world import World
 from cgp.support import ctrl_c
 from cgp.support.errors import LimitError
@@ -21,8 +39,14 @@ from cgp.support.errors import LimitError
 WIDEST_PORE = 3  # as a radius, in places
 MAX_BOX = 1 << 26
 
-_MARGIN = WIDEST_PORE + 2
-_OUTSIDE = 1
+Marks = NDArray[np.int32]  # a number for each place of a box, or 0 where it has none
+Mask = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+
+_MARGIN = WIDEST_PORE + 2  # round a body, so that the widest ball can roll all round it
+_WALL, _OUTSIDE = 0, 1  # regions; the box's first place is outside, so that is numbered first
+_IN_A_CELL = 1  # the clearance there; it is 1 more for each step away
+_WALL_FOR_EACH_OPENING = 3  # so openings are at most a quarter of the surface
 _OFFSETS = np.array(OFFSETS)
 # By 2 * (k % 2) + j % 2, then by port: the way to a neighbour, in box indices.
 _BOX_STEPS = np.array(
@@ -50,62 +74,73 @@ class Membrane(NamedTuple):
     inside: Position
 
     def __str__(self) -> str:
-        walls = f"{self.pores} pore{'s' * (self.pores > 1)}" if self.pores else "closed"
-        return f"{self.cells:,} cells round {self.volume:,} place{'s' * (self.volume > 1)}, {walls}"
+        walls = {0: "closed", 1: "1 pore"}.get(self.pores, f"{self.pores} pores")
+        places = "places" if self.volume > 1 else "place"
+        return f"{self.cells:,} cells round {self.volume:,} {places}, {walls}"
 
 
 class _Box(NamedTuple):
     """Space round one body, flattened. Its faces are far outside, so they may wrap round."""
 
-    steps: Any  # by parity, then by port
-    parity: Any  # by place
-    queue: Any
-    cancelled: Any  # an array of one flag; once it is set, the loops end early
+    steps: Numbers  # by parity, then by port: what to add to a place, to reach that neighbour
+    parity: NDArray[np.uint8]  # by place: 2 * (k % 2) + j % 2
+    queue: NDArray[np.int32]  # of places, for whichever flood fill is running
+    cancelled: Mask  # an array of one flag; once it is set, the loops end early
 
 
 def membranes(world: World) -> list[Membrane]:
-    """Every enclosed space, the largest first."""
+    """Return every space that a connected body of the world's cells encloses, the largest first.
+
+    Raises:
+        LimitError: The box round a body has more than `MAX_BOX` places.
+    """
     rows = world.rows()
-    places, ends = ctrl_c.calculate(lambda: _bodies(rows), len(rows))
+    places, ends = ctrl_c.calculate(lambda: _bodies(rows, bricks_for(0, kinds=2)), len(rows))
     spans = zip([0, *ends.tolist()], ends.tolist(), strict=False)
+    # It takes twelve cells to enclose one place.
     bodies = (places[start:end] for start, end in spans if end - start >= PORTS)
     return sorted((each for body in bodies for each in _membranes_of(body)), reverse=True)
 
 
 @compiled
-def _bodies(rows: CellTable) -> tuple[CellTable, Any]:
-    """The positions, with those of each connected body together; and where each body ends."""
+def _bodies(rows: CellTable, space: Bricks) -> tuple[Numbers, Numbers]:
+    """Return the positions, with those of each connected body together; and where each body ends.
+
+    `space` is empty bricks to work in.
+    """
     ones = rows.copy()
-    ones[:, 3] = 1
-    unvisited = written(new_bricks(16, np.empty(0, np.uint8)), ones, np.zeros(2, np.int64))
+    ones[:, KIND] = 1
+    unvisited = written(space, ones, np.zeros(2, np.int64))
     found, ends = np.empty((len(rows), 3), np.int64), np.empty(len(rows), np.int64)
     count = done = bodies = 0
     for n in range(len(rows)):
-        count = _visit(unvisited, rows[n, 0], rows[n, 1], rows[n, 2], found, count)
-        ends[bodies] = count
+        count = _visit(unvisited, rows[n, X], rows[n, Y], rows[n, Z], found, count)
+        if count == done:  # this cell is in a body that has been found
+            continue
         while done < count:
-            x, y, z = found[done, 0], found[done, 1], found[done, 2]
+            x, y, z = found[done, X], found[done, Y], found[done, Z]
             for step in _OFFSETS[z & 1]:
-                count = _visit(unvisited, x + step[0], y + step[1], z + step[2], found, count)
+                count = _visit(unvisited, x + step[X], y + step[Y], z + step[Z], found, count)
             done += 1
-            ends[bodies] = count
-            bodies += done == count
+        ends[bodies] = count
+        bodies += 1
         if done == len(rows):
             break
     return found, ends[:bodies]
 
 
 @helper
-def _visit(unvisited: Any, x: int, y: int, z: int, found: CellTable, count: Any) -> Any:
+def _visit(unvisited: Bricks, x: int, y: int, z: int, found: Numbers, count: int) -> int:
+    """Add a position to the `count` found, if it has an unvisited cell. Return the new count."""
     place = place_of(unvisited, x, y, z)
     if not unvisited.places[place]:
         return count
     unvisited.places[place] = 0
-    found[count, 0], found[count, 1], found[count, 2] = x, y, z
+    found[count, X], found[count, Y], found[count, Z] = x, y, z
     return count + 1
 
 
-def _membranes_of(body: CellTable) -> list[Membrane]:
+def _membranes_of(body: Numbers) -> list[Membrane]:
     indices = np.array(box_index(*body.T))
     corner = indices.min(axis=1) - _MARGIN & ~1  # even, so that parities are kept
     across, down, deep = (indices.max(axis=1) + _MARGIN + 1 - corner).tolist()
@@ -132,8 +167,11 @@ def _membranes_of(body: CellTable) -> list[Membrane]:
 
 
 @helper
-def _spread(box: _Box, marks: Any, passable: Any, seeds: Any, increment: Any) -> None:
-    """Breadth first from the head of the queue, give each unmarked place its finder's mark."""
+def _flood(box: _Box, marks: Marks, passable: Mask, seeds: int, increment: int) -> None:
+    """Fill outward, breadth first, from the first `seeds` places of the queue.
+
+    Each passable place with no mark gets that of the place that reached it, plus `increment`.
+    """
     done, count = 0, seeds
     while done < count and not box.cancelled[0]:
         place = box.queue[done]
@@ -146,65 +184,80 @@ def _spread(box: _Box, marks: Any, passable: Any, seeds: Any, increment: Any) ->
 
 
 @compiled
-def _patches(box: _Box, passable: Any) -> tuple[Any, Any]:
+def _patches(box: _Box, passable: Mask) -> tuple[Marks, list[int]]:
     """Number the connected patches from 1. Return the numbers by place, and a place of each."""
     marks, firsts = np.zeros(len(passable), np.int32), [0]
     for place in range(len(marks)):
         if passable[place] and not marks[place] and not box.cancelled[0]:
             marks[place], box.queue[0] = len(firsts), place
             firsts.append(place)
-            _spread(box, marks, passable, np.int64(1), np.int64(0))
+            _flood(box, marks, passable, zero() + 1, zero())
     return marks, firsts
 
 
 @compiled
-def _chambers(box: _Box, body: Any) -> list[tuple[int, int, int]]:
-    """The volume, the pores and a place of each."""
+def _chambers(box: _Box, body: Numbers) -> list[tuple[int, int, int]]:
+    """Return the volume, the number of pores and the deepest place of each enclosed space."""
     size = len(box.parity)
-    clearance = np.zeros(size, np.int32)  # 1 more than the steps to the nearest cell
+    clearance = np.zeros(size, np.int32)
     for n, place in enumerate(body):
-        clearance[place], box.queue[n] = 1, place
-    _spread(box, clearance, np.ones(size, np.bool_), len(body), np.int64(1))
-    found, taken = [], np.zeros(size, np.bool_)
+        clearance[place], box.queue[n] = _IN_A_CELL, place
+    _flood(box, clearance, np.ones(size, np.bool_), len(body), zero() + 1)
+
+    found = []
+    taken = np.zeros(size, np.bool_)  # by the chambers that a smaller ball has found
     for radius in range(WIDEST_PORE + 1):
-        region, firsts = _patches(box, clearance > radius + 1)
-        new = [n for n in range(_OUTSIDE + 1, len(firsts)) if not taken[firsts[n]]]
+        region, deepest = _patches(box, clearance > _IN_A_CELL + radius)
+        new = [n for n in range(_OUTSIDE + 1, len(deepest)) if not taken[deepest[n]]]
         if box.cancelled[0]:
             break
         if not new:
             continue
-        seeds = 0
-        for outside in (False, True):  # the inside goes first, so that it wins a pore's own places
-            for place in range(size):
-                if region[place] and (region[place] == _OUTSIDE) == outside:
-                    box.queue[seeds] = place
-                    seeds += 1
-        _spread(box, region, clearance > 1, seeds, np.int64(0))
-        volumes, walled, exposed = np.zeros((3, len(firsts)), np.int64)
+        _grow_regions(box, region, clearance)
+
+        # By region: its places, and how often they touch the wall and another region.
+        volumes, walled, exposed = np.zeros((3, len(deepest)), np.int64)
         mouth = np.zeros(size, np.int32)  # the clearance, where a chamber meets another region
         for place in range(size):
             n = region[place]
             if n > _OUTSIDE and not taken[place]:
                 volumes[n], taken[place] = volumes[n] + 1, True
-                if clearance[place] > clearance[firsts[n]]:
-                    firsts[n] = place
+                if clearance[place] > clearance[deepest[n]]:
+                    deepest[n] = place
                 for step in box.steps[box.parity[place]]:
                     beyond = region[(place + step) % size]
-                    walled[n] += beyond == 0
-                    if 0 < beyond != n:
+                    if beyond == _WALL:
+                        walled[n] += 1
+                    elif beyond != n:
                         exposed[n], mouth[place] = exposed[n] + 1, clearance[place]
-        pores = _count_pores(box, mouth, region, len(firsts))
+        pores = _count_pores(box, mouth, region, len(deepest))
         for n in new:
-            if 3 * exposed[n] <= walled[n]:
-                found.append((volumes[n], pores[n], firsts[n]))
+            if _WALL_FOR_EACH_OPENING * exposed[n] <= walled[n]:
+                found.append((volumes[n], pores[n], deepest[n]))
     return found
 
 
 @compiled
-def _count_pores(box: _Box, mouth: Any, region: Any, regions: int) -> Any:
-    """Wide pores can join up round a thin wall, so they are also counted without their rims."""
+def _grow_regions(box: _Box, region: Marks, clearance: Marks) -> None:
+    """Grow the regions in which the ball's centre can be, until they fill all the space."""
+    seeds = zero()
+    for outside in (False, True):  # the inside goes first, so that it wins a pore's own places
+        for place in range(len(region)):
+            if region[place] != _WALL and (region[place] == _OUTSIDE) == outside:
+                box.queue[seeds] = place
+                seeds += 1
+    _flood(box, region, clearance > _IN_A_CELL, seeds, zero())
+
+
+@compiled
+def _count_pores(box: _Box, mouth: Marks, region: Marks, regions: int) -> Numbers:
+    """Return each region's number of pores, which are the separate patches of its mouth.
+
+    Wide pores can join up round a thin wall. So they are also counted with more and more of their
+    rims left out, and the highest count is taken.
+    """
     most = np.zeros(regions, np.int64)
-    for rim in range(1, mouth.max()):
+    for rim in range(_IN_A_CELL, mouth.max()):
         patch, _ = _patches(box, mouth > rim)
         pores, counted = np.zeros(regions, np.int64), set()
         for place in np.flatnonzero(patch):

@@ -1,12 +1,13 @@
 """The types and the rulesets of a world."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from types import MappingProxyType
 from typing import NamedTuple, NoReturn
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from cgp.dna.rules import OTHER, SPACE, Rule, accepted, conditions_in, parse_rule
+from cgp.dna.rules import OTHER, SPACE, Rule, conditions_in, parse_rule, verdicts_of
 from cgp.dna.transition import EMPTY, PORT_SETS, Tables
 from cgp.support.errors import CGPError, LimitError, number_within, suggestion, whole_number
 from cgp.support.text import quoted
@@ -23,7 +24,7 @@ _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 
 class Cell(NamedTuple):
-    """What is at a place. Space has no ruleset."""
+    """What is at a place: a type, and the ruleset that owns it. Space has no ruleset."""
 
     type: str
     ruleset: str = ""
@@ -40,10 +41,13 @@ class _ReadOnlyRules(list[Rule]):
 
 
 class Rulebook:
-    """The types and the rulesets. They are read-only, and are changed through the methods.
+    """A world's types and rulesets. Its mappings are read-only: change them through the methods.
+
+    A *subject* is the type that a rule is for. It may also be "space", or "@other" for any cell of
+    another ruleset.
 
     Attributes:
-        edits: Grows at each change.
+        edits: A count that grows at each change.
     """
 
     def __init__(self) -> None:
@@ -51,8 +55,9 @@ class Rulebook:
         self._rulesets: dict[str, dict[str, tuple[Rule, ...]]] = {}
         self._kinds: tuple[Cell, ...] = (Cell(SPACE),)
         self._kind_of = {Cell(SPACE): EMPTY}
-        self.edits = self._rules = 0
-        self._tables: Tables | None = None
+        self.edits = 0
+        self._rule_count = 0
+        self._tables: Tables | None = None  # made when they are next needed
 
     @property
     def types(self) -> Mapping[str, Colour]:
@@ -66,11 +71,16 @@ class Rulebook:
 
     @property
     def kinds(self) -> tuple[Cell, ...]:
-        """The cells that can occur, by the numbers that runners know them by."""
+        """Each pair of a type and a ruleset that can occur. A *kind* is an index into this."""
         return self._kinds
 
     def add_type(self, name: str, colour: str | Sequence[float]) -> None:
-        """Make or recolour a type. A colour is a CSS name, or (r, g, b, a) from 0 to 1."""
+        """Make or recolour a type. A colour is a CSS name, or (r, g, b, a) from 0 to 1.
+
+        Raises:
+            LimitError: There would be too many types, or the name is too long.
+            CGPError: The name is not printable text or is "@other", or that is not a colour.
+        """
         if name == OTHER:
             self._check_type(name)  # for its error
         _check_new(name, self.types, "type")
@@ -80,23 +90,40 @@ class Rulebook:
         self.edits += 1
 
     def colour(self, type: str) -> Colour:
-        """A type's colour, or an error."""
+        """Return a type's red, green, blue and opacity.
+
+        Raises:
+            CGPError: There is no such type.
+        """
         self._check_type(type)
         return self.types.get(type, _CLEAR)
 
     def add_ruleset(self, name: str) -> None:
-        """Make an empty ruleset, unless there is one of that name."""
+        """Make an empty ruleset, unless there is one of that name.
+
+        Raises:
+            LimitError: There would be too many rulesets, or the name is too long.
+            CGPError: The name is not printable text.
+        """
         _check_new(name, self._rulesets, "ruleset")
         self._rulesets.setdefault(name, {})
         self.edits += 1
 
     def rules(self, ruleset: str, subject: str) -> list[Rule]:
-        """A ruleset's rules for a type."""
+        """Return a copy of a ruleset's rules for a type, in order of priority.
+
+        Raises:
+            CGPError: There is no such ruleset or type.
+        """
         self._check_type(subject, or_other=True)
         return list(self.ruleset(ruleset).get(subject, ()))
 
     def ruleset(self, name: str) -> Mapping[str, Sequence[Rule]]:
-        """The ruleset of that name, or an error."""
+        """Return a ruleset's rules, by the type that they are for.
+
+        Raises:
+            CGPError: There is no such ruleset.
+        """
         if name not in self._rulesets:
             hint = suggestion(str(name), self.rulesets) or " Make it with 'rule add' first."
             raise CGPError(f"There is no ruleset {quoted(str(name))}.{hint}")
@@ -104,18 +131,36 @@ class Rulebook:
         return MappingProxyType({subject: _ReadOnlyRules(rules) for subject, rules in by_subject})
 
     def add(self, ruleset: str, subject: str, rules: Rules, after: int | None = None) -> None:
-        """Add rules such as "X > 1, X < 4 => Y" for a type: at the end, or after a number."""
+        """Add rules such as "X > 1, X < 4 => Y" for a type. The ruleset is made if need be.
+
+        Args:
+            after: The number of the rule to put them after, from 0. By default they go last.
+
+        Raises:
+            LimitError: The world would have too many rules, rulesets or kinds.
+            CGPError: A rule cannot be read, a type is unknown, or there is no rule `after`.
+        """
         count = len(self._rulesets.get(ruleset, {}).get(subject, ()))
         at = count if after is None else self._index(ruleset, subject, after, max(count, 1)) + 1
         self._splice(ruleset, subject, slice(at, at), rules)
 
     def insert(self, ruleset: str, subject: str, index: int, rules: Rules) -> None:
-        """Put rules before the one with that number. The first is 0."""
+        """Put rules before the one with that number, which counts from 0.
+
+        Raises:
+            LimitError: The world would have too many rules, rulesets or kinds.
+            CGPError: A rule cannot be read, or there is no such ruleset, type or number.
+        """
         at = self._index(ruleset, subject, index, len(self.rules(ruleset, subject)) + 1)
         self._splice(ruleset, subject, slice(at, at), rules)
 
     def replace(self, ruleset: str, subject: str, index: int, rules: Rules) -> None:
-        """Put any number of rules in the place of one. With none, it is deleted."""
+        """Put any number of rules in the place of the one with that number. With none, delete it.
+
+        Raises:
+            LimitError: The world would have too many rules, rulesets or kinds.
+            CGPError: A rule cannot be read, or there is no such ruleset, type or number.
+        """
         at = self._index(ruleset, subject, index, len(self.rules(ruleset, subject)))
         self._splice(ruleset, subject, slice(at, at + 1), rules)
 
@@ -128,11 +173,12 @@ class Rulebook:
         return int(index)
 
     def _splice(self, ruleset: str, subject: str, span: slice, rules: Rules) -> None:
+        """Put rules in the place of a span of a subject's list. Every edit to rules comes here."""
         self._check_type(subject, or_other=True)
         new = [
             self._checked(each) for each in ([rules] if isinstance(rules, str | Rule) else rules)
         ]
-        if self._rules + len(new) > MAX_RULES:
+        if self._rule_count + len(new) > MAX_RULES:
             raise LimitError(f"A world has at most {MAX_RULES:,} rules.")
         self.add_ruleset(ruleset)
         for rule in new:
@@ -140,7 +186,7 @@ class Rulebook:
         by_subject = self._rulesets[ruleset]
         before = by_subject.get(subject, ())
         by_subject[subject] = after = before[: span.start] + tuple(new) + before[span.stop :]
-        self._rules += len(after) - len(before)
+        self._rule_count += len(after) - len(before)
         if not after:
             del by_subject[subject]
         self._tables = None
@@ -162,7 +208,12 @@ class Rulebook:
             raise CGPError(f"There is no type {quoted(str(name))}.{hint}")
 
     def kind(self, type: str, ruleset: str = "") -> int:
-        """The number that runners know a cell by."""
+        """Return the number that runners know a cell by, giving it one if it has none.
+
+        Raises:
+            LimitError: There would be too many kinds.
+            CGPError: There is no such type or ruleset.
+        """
         cell = Cell(type, ruleset if type != SPACE else "")
         if cell not in self._kind_of:
             self._check_type(type)
@@ -175,11 +226,12 @@ class Rulebook:
 
     @property
     def tables(self) -> Tables:
-        """All of this as the transition reads it."""
+        """The rules as the transition reads them. It is the same object until they change."""
         self._tables = self._tables or self._tabulate()
         return self._tables
 
     def _tabulate(self) -> Tables:
+        # Space comes first and OTHER second, which makes them EMPTY and FOREIGN.
         types = {name: n for n, name in enumerate(dict.fromkeys([SPACE, OTHER, *self.types]))}
         rulesets = {name: n for n, name in enumerate(["", *self.rulesets])}
         sizes = np.zeros(len(rulesets) * len(types) + 1, np.int64)
@@ -190,21 +242,27 @@ class Rulebook:
                 sizes[rulesets[name] * len(types) + types[subject] + 1] = len(by_subject[subject])
                 for result, conditions in by_subject[subject]:
                     for each in dict.fromkeys(condition.type for condition in conditions):
-                        table = accepted(tuple(c[1:] for c in conditions if c.type == each))
+                        test = tuple((c.operator, c.number) for c in conditions if c.type == each)
+                        table = verdicts_of(test)
                         tested.append(types[each])
                         verdicts_at.append(verdicts.setdefault(table, len(verdicts) * PORT_SETS))
                     results.append(self.kind(result, name))
                     first_test.append(len(tested))
-        type_of = [types[cell.type] for cell in self.kinds]
-        ruleset_of = [rulesets[cell.ruleset] for cell in self.kinds]
-        columns = (type_of, ruleset_of, sizes.cumsum(), results, first_test, tested, verdicts_at)
-        return Tables._make(
-            [
-                len(types),
-                *(np.array(column, np.uint32) for column in columns),
-                np.frombuffer(b"".join(verdicts), np.uint8).copy(),
-            ]
+        return Tables(
+            types=len(types),
+            type_of=_column([types[cell.type] for cell in self.kinds]),
+            ruleset_of=_column([rulesets[cell.ruleset] for cell in self.kinds]),
+            first_rule=_column(sizes.cumsum()),
+            result=_column(results),
+            first_test=_column(first_test),
+            tested_type=_column(tested),
+            verdicts_at=_column(verdicts_at),
+            verdicts=np.frombuffer(b"".join(verdicts), np.uint8).copy(),
         )
+
+
+def _column(numbers: ArrayLike) -> NDArray[np.uint32]:
+    return np.array(numbers, np.uint32)
 
 
 def _check_new(name: str, known: Collection[str], what: str) -> None:
@@ -226,6 +284,7 @@ def _colour_of(colour: str | Sequence[float]) -> Colour:
             raise CGPError(
                 f"{quoted(str(colour))} is not a colour, such as red or #ff8000."
             ) from None
-    if not (hasattr(colour, "__len__") and 3 <= len(colour) <= 4):
+    if not (isinstance(colour, Sized) and 3 <= len(colour) <= 4):
         raise CGPError(f"A colour is red, green, blue and opacity, from 0 to 1, not {colour!r}.")
-    return (*(number_within(part, "A part of a colour", 0, 1) for part in colour), 1.0)[:4]
+    parts = tuple(number_within(part, "A part of a colour", 0, 1) for part in colour)
+    return parts if len(parts) == 4 else (*parts, 1.0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgp.dna.lattice import PORTS, neighbours
-from cgp.dna.transition import COUNTS
+from cgp.dna.transition import PORT_COUNT
 from cgp.support.errors import CGPError
 from cgp.support.text import quoted
 
@@ -20,7 +20,10 @@ _OPERATORS = {"=": operator.eq, "~": operator.ne, "<": operator.lt, ">": operato
 
 
 class Condition(NamedTuple):
-    """So many neighbours of a type."""
+    """A comparison of the number of neighbours that have a type, such as `X > 1`.
+
+    The operator is "=", "~" (not equal), "<" or ">".
+    """
 
     type: str
     operator: str
@@ -28,7 +31,7 @@ class Condition(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """Where all the conditions hold, the place becomes the result."""
+    """Where all the conditions hold, the place becomes a cell of the type `result`."""
 
     result: str
     conditions: tuple[Condition, ...] = ()
@@ -39,7 +42,11 @@ class Rule(NamedTuple):
 
 
 def conditions_in(words: Iterable[str], types: Container[str] = ()) -> tuple[Condition, ...]:
-    """Read triples, with or without commas and spaces. The names in `types` are never split."""
+    """Read conditions, with or without commas and spaces. The names in `types` are never split.
+
+    Raises:
+        CGPError: The words are not triples of a type, an operator and a number.
+    """
     words = list(words)
     tokens = [
         token
@@ -64,7 +71,11 @@ def conditions_in(words: Iterable[str], types: Container[str] = ()) -> tuple[Con
 
 
 def parse_rule(text: str, types: Container[str] = ()) -> Rule:
-    """Read a rule as it is printed: "X > 1, X < 4 => Y"."""
+    """Read a rule as it is printed: "X > 1, X < 4 => Y".
+
+    Raises:
+        CGPError: The text is not of that form.
+    """
     conditions, arrow, result = str(text).rpartition("=>")
     if not (arrow and result.strip()):
         raise CGPError(f"{quoted(str(text))} is not a rule, such as 'X > 1, X < 4 => Y'.")
@@ -72,24 +83,25 @@ def parse_rule(text: str, types: Container[str] = ()) -> Rule:
 
 
 @lru_cache(maxsize=4096)
-def accepted(comparisons: tuple[tuple[str, int], ...]) -> bytes:
-    """Whether a rule's conditions on one type hold, for each set of ports that have that type.
+def verdicts_of(comparisons: tuple[tuple[str, int], ...]) -> bytes:
+    """Return a byte for each port set: whether these comparisons hold, if those ports have a type.
 
-    Two or more "=" give the sizes of its clusters. All the others bear on its count.
+    Two or more "=" give the sizes of that type's clusters. All the others bear on its count.
     """
     sizes = sorted(number for sign, number in comparisons if sign == "=")
     clustered = len(sizes) > 1
     holds = np.array([each == sizes for each in _cluster_sizes()] if clustered else True)
     for sign, number in comparisons:
         if sign != "=" or not clustered:
-            holds = holds & _OPERATORS[sign](COUNTS, number)
+            holds = holds & _OPERATORS[sign](PORT_COUNT, number)
     return holds.tobytes()
 
 
 @cache
 def _cluster_sizes() -> Sequence[list[int]]:
-    """For each set of ports, the sizes of its groups that touch."""
+    """Return, for each port set, the sorted sizes of its groups of neighbours that touch."""
     around = neighbours((0, 0, 0))
+    # By port: the port set of the neighbours that touch that one.
     touching = [sum(1 << around.index(n) for n in neighbours(at) if n in around) for at in around]
     clusters: list[list[int]] = [[]]
     for port in range(PORTS):  # the sets with this as their highest port, from those without it

@@ -13,7 +13,7 @@ from random import Random
 from time import perf_counter
 from typing import NamedTuple
 
-from cgp.dna.lattice import PORTS, shells
+from cgp.dna.lattice import PORTS, Z, shells
 from cgp.dna.membranes import Membrane, membranes
 from cgp.dna.rules import SPACE, Condition, Rule
 from cgp.dna.scripting.saving import save
@@ -23,21 +23,30 @@ from cgp.support.files import PathLike, check_writable
 from cgp.support.machine import cores
 from cgp.support.text import quoted
 
-Genome = tuple[tuple[str, Rule], ...]  # each rule, after the type that it is for
+Genome = tuple[tuple[str, Rule], ...]  # a ruleset: each rule, after the type that it is for
 
 MOST_STEPS = 48
 MOST_CELLS = 4000
 
 _COLOURS = {"A": "#e8a317", "B": "#1b9aaa", "C": "#d1406b"}
 _TYPES = (SPACE, *_COLOURS)
+_OPERATORS = "=~<>>"  # ">" is drawn twice as often as each other
 _SEED_CELLS = list(chain(*shells(1)))
-_ROUND = 200
+_TRIES_A_ROUND = 200
 _PARENTS = 24  # of closed finds, and again of porous ones
-_MOST_RULES = 10
+_MOST_RULES, _MOST_CONDITIONS = 10, 3
+_FRESH_SHARE = 0.3  # of the candidates, which have no parent
+_FINDS_A_TRIAL = 3  # its largest membranes
 
 
 class Find(NamedTuple):
-    """A ruleset, the membrane that it makes, and the generation from which nothing changes."""
+    """A ruleset that grows a membrane.
+
+    Attributes:
+        score: Higher for more room within a thinner wall, and for fewer pores.
+        settles_at: The generation from which nothing changes.
+        genome: The rules, each after the type that it is for.
+    """
 
     score: float
     membrane: Membrane
@@ -45,17 +54,18 @@ class Find(NamedTuple):
     genome: Genome
 
     def world(self) -> World:
-        """The seed, about to grow."""
+        """Return a new world with the ruleset and the seed, which is about to grow."""
         return _world_of(self.genome)
 
     def save(self, path: PathLike) -> None:
-        """Write it as a script."""
+        """Write the seed as a saved world, whose view is cut through the membrane.
+
+        Raises:
+            CGPError: The file cannot be written.
+        """
         world = self.world()
-        world.view.angles, world.view.cut, world.view.layer = (
-            (-25, 20),
-            True,
-            self.membrane.inside[2],
-        )
+        world.view.angles = -25, 20
+        world.view.cut, world.view.layer = True, self.membrane.inside[Z]
         save(world, path, f"Found by 'cgp dna search': {self}.")
 
     def __str__(self) -> str:
@@ -63,12 +73,19 @@ class Find(NamedTuple):
 
 
 class Search:
-    """Call `run`, as often as you like. Ctrl-C leaves the finds so far.
+    """An evolutionary search for membranes. Call `run`, as often as you like.
+
+    Args:
+        seed: Together with the numbers of tries, this fixes the result.
+        workers: How many threads to use. By default, one for each core.
 
     Attributes:
         closed: The best closed shells, the best first.
-        porous: The best shells with pores.
+        porous: The best shells with pores, the best first.
         tried: How many rulesets it has tried.
+
+    Raises:
+        CGPError: The seed is not a whole number, or the workers are not 1 or more.
     """
 
     def __init__(self, seed: int = 0, workers: int | None = None) -> None:
@@ -84,14 +101,22 @@ class Search:
         seconds: float | None = None,
         progress: Callable[[int], object] | None = None,
     ) -> None:
-        """Try so many more rulesets, or stop after the round in which the time is up."""
+        """Try so many more rulesets. Ctrl-C keeps the finds of every round that was finished.
+
+        Args:
+            seconds: Stop early, after the round in which this time is up.
+            progress: Called after each round with the number tried in this run.
+
+        Raises:
+            CGPError: An argument is of the wrong sort, or out of range.
+        """
         tries, began = whole_number(tries, "The number of tries", 1), perf_counter()
         check_callable(progress, "progress")
         if seconds is not None:
             number_within(seconds, "The seconds", 0)
         with ThreadPoolExecutor(self._workers) as pool:
-            for done in range(0, tries, _ROUND):
-                genomes = [self._candidate() for _ in range(min(_ROUND, tries - done))]
+            for done in range(0, tries, _TRIES_A_ROUND):
+                genomes = [self._candidate() for _ in range(min(_TRIES_A_ROUND, tries - done))]
                 self._keep(list(pool.map(_trial, genomes)))
                 if progress:
                     progress(done + len(genomes))
@@ -99,7 +124,13 @@ class Search:
                     break
 
     def save(self, folder: PathLike, each: int = 3) -> dict[Path, Find]:
-        """Write the best of each sort as scripts. No file is replaced: the numbers go on."""
+        """Save the `each` best closed finds, and as many porous ones. Return them by path.
+
+        No file is replaced: the numbers in the names go on from those that are there.
+
+        Raises:
+            CGPError: The folder cannot be made or written in, or `each` is not 1 or more.
+        """
         saved, each = {}, whole_number(each, "The number to keep", 1)
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
@@ -118,25 +149,28 @@ class Search:
         return saved
 
     def _keep(self, trials: list[list[Find]]) -> None:
-        """Of those that make the same shape, keep the one with the fewest rules."""
+        """Keep the best finds: for each shape, the one with the fewest rules."""
         finds = [*chain(*trials), *self.closed, *self.porous]
-        by_shape: dict[object, Find] = {}
+        by_shape: dict[tuple[int, int, int], Find] = {}
         for find in sorted(finds, key=lambda each: (-each.score, len(each.genome))):
-            by_shape.setdefault(find.membrane[:3], find)
+            volume, pores, cells, _ = find.membrane
+            by_shape.setdefault((volume, pores, cells), find)
         self.closed = [each for each in by_shape.values() if not each.membrane.pores][:_PARENTS]
         self.porous = [each for each in by_shape.values() if each.membrane.pores][:_PARENTS]
         self.tried += len(trials)
 
     def _candidate(self) -> Genome:
+        """Return a new random ruleset, or a find with a few rules added, deleted or varied."""
         random, parents = self._random, self.closed + self.porous
-        if not parents or random.random() < 0.3:
+        if not parents or random.random() < _FRESH_SHARE:
+            # Nothing grows without rules for space, so the first two are such rules.
             return tuple(self._rule(SPACE if n < 2 else None) for n in range(random.randint(3, 8)))
         genome = list(random.choice(parents).genome)
         for _ in range(random.choice((1, 1, 2, 3))):
-            at, how = random.randrange(len(genome)), random.random()
-            if how < 0.3 and len(genome) < _MOST_RULES:
+            at, roll = random.randrange(len(genome)), random.random()
+            if roll < 0.3 and len(genome) < _MOST_RULES:
                 genome.insert(at, self._rule())
-            elif how < 0.45 and len(genome) > 2:
+            elif roll < 0.45 and len(genome) > 2:
                 del genome[at]
             else:
                 genome[at] = genome[at][0], self._varied(genome[at][1])
@@ -152,19 +186,20 @@ class Search:
         random = self._random
         type = random.choice(_TYPES)
         most = PORTS if type == SPACE else PORTS // 2
-        return Condition(type, random.choice("=~<>>"), random.randint(0, most))
+        return Condition(type, random.choice(_OPERATORS), random.randint(0, most))
 
     def _varied(self, rule: Rule) -> Rule:
+        """Return a rule with another result, or with a condition nudged, added, cut or replaced."""
         random, conditions = self._random, list(rule.conditions)
-        at, how = random.randrange(len(conditions)), random.random()
-        if how < 0.15:
+        at, roll = random.randrange(len(conditions)), random.random()
+        if roll < 0.15:
             return rule._replace(result=random.choice(_TYPES))
-        if how < 0.55:
+        if roll < 0.55:
             number = conditions[at].number + random.choice((-1, 1))
             conditions[at] = conditions[at]._replace(number=min(max(number, 0), PORTS))
-        elif how < 0.75 and len(conditions) < 3:
+        elif roll < 0.75 and len(conditions) < _MOST_CONDITIONS:
             conditions.append(self._condition())
-        elif how < 0.85 and len(conditions) > 1:
+        elif roll < 0.85 and len(conditions) > 1:
             del conditions[at]
         else:
             conditions[at] = self._condition()
@@ -182,6 +217,7 @@ def _world_of(genome: Genome, max_cells: int | None = None) -> World:
 
 
 def _trial(genome: Genome) -> list[Find]:
+    """Grow the seed under a ruleset, and return the membranes that it settles into."""
     world = _world_of(genome, MOST_CELLS)
     try:
         world.advance(MOST_STEPS)  # one slice, which ends where the world settles
@@ -189,7 +225,10 @@ def _trial(genome: Genome) -> list[Find]:
         return []
     if not world.settled or world.population < PORTS:
         return []
-    return [Find(_score(each), each, world.generation, genome) for each in membranes(world)[:3]]
+    return [
+        Find(_score(each), each, world.generation, genome)
+        for each in membranes(world)[:_FINDS_A_TRIAL]
+    ]
 
 
 def _score(membrane: Membrane) -> float:

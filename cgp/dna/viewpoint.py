@@ -1,6 +1,6 @@
 """How a world is looked at."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from math import cos, radians, sin
 
 import numpy as np
@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from cgp.support.errors import CGPError, number_within, whole_number
 
 DEFAULT_ZOOM = 4.0
-ZOOMS = (1e-15, 1000.0)
+ZOOMS = (1e-15, 1000.0)  # the least and the most
 CELLS_AT_ZOOM_1 = 80  # across the shorter side of the picture
 
 
 def _angles(angles: Sequence[float]) -> tuple[float, float]:
-    if not (hasattr(angles, "__len__") and len(angles) == 2):
+    if not (isinstance(angles, Sized) and len(angles) == 2):
         raise CGPError(f"The angles are two numbers, not {angles!r}.")
     round_x, round_y = (number_within(each, "An angle", -1e9, 1e9) for each in angles)
     return round_x, round_y
@@ -35,7 +35,7 @@ def _rate(rate: int) -> int:
 
 @define
 class Viewpoint:
-    """Unturned, x grows right, y grows up, and z comes towards the viewer.
+    """How a world is shown. Unturned, x grows right, y up, and z towards the viewer.
 
     A value that a saved world could not hold raises CGPError as it is set.
 
@@ -56,7 +56,7 @@ class Viewpoint:
     rate: int = field(default=1, converter=_rate)
 
     def rotation(self) -> NDArray[np.float64]:
-        """Its rows are the directions right, up, and towards the viewer."""
+        """Return the matrix whose rows are the directions right, up, and towards the viewer."""
         a, b = map(radians, self.angles)
         round_x = np.array([[1, 0, 0], [0, cos(a), -sin(a)], [0, sin(a), cos(a)]])
         round_y = np.array([[cos(b), 0, sin(b)], [0, 1, 0], [-sin(b), 0, cos(b)]])

@@ -1,6 +1,7 @@
-"""Messages between this program and a helper process. See `processes` for the other end.
+"""Messages between this program and a helper process, which `processes.py` starts.
 
-A helper imports this at its start, so it imports little itself.
+A message is its length, and then a tuple in `marshal`'s format. Both ends are the same Python, and
+a helper imports this as it starts, so it imports little itself.
 """
 
 import marshal
@@ -10,7 +11,7 @@ import threading
 import time
 from typing import Any, BinaryIO
 
-Message = tuple[Any, ...]  # of plain built-in values
+Message = tuple[Any, ...]  # of whichever plain built-in values the two ends agree on
 
 HEARTBEAT: Message = ("heartbeat",)
 
@@ -25,24 +26,33 @@ class Channel:
         self._incoming, self._outgoing = incoming, outgoing
 
     def send(self, *message: object) -> None:
-        """Send a message. Raises OSError if the other end has gone."""
+        """Send the arguments as one message.
+
+        Raises:
+            OSError: The other end has gone.
+        """
         data = marshal.dumps(message)  # type: ignore[arg-type]
         # One write, which is atomic between threads, so that a heartbeat never splits a message.
         self._outgoing.write(len(data).to_bytes(_LENGTH_BYTES) + data)
         self._outgoing.flush()
 
     def receive(self) -> Message:
-        """Wait for a message. Raises EOFError if the other end has gone."""
+        """Wait for the next message, and return it. From a helper, that may be `HEARTBEAT`.
+
+        Raises:
+            EOFError: The other end has gone.
+        """
         length = int.from_bytes(self._incoming.read(_LENGTH_BYTES))
         message: Message = marshal.loads(self._incoming.read(length))
         return message
 
 
 def channel_to_parent() -> Channel:
-    """In a helper process: its standard input and output, with a heartbeat.
+    """In a helper process: return the channel on its standard input and output.
 
-    The heartbeat wakes the parent, which on Windows cannot hear Ctrl-C while it waits on a pipe.
-    It also ends a busy helper whose parent has been killed.
+    A thread then sends `HEARTBEAT` twenty times a second. That wakes the parent, which on Windows
+    cannot hear Ctrl-C while it waits on a pipe. It also ends a busy helper whose parent has been
+    killed.
     """
     # Buffered files of our own: the standard ones are unbuffered if PYTHONUNBUFFERED is set.
     channel = Channel(os.fdopen(sys.stdin.fileno(), "rb"), os.fdopen(sys.stdout.fileno(), "wb"))

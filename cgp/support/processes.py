@@ -18,9 +18,16 @@ _HOME = Path(__file__).parents[2]  # the folder that holds cgp
 
 
 class HelperProcess(Channel):
-    """Runs a Python file that calls `channel_to_parent`. Close it, or use it in a `with` block."""
+    """A running Python file that calls `channel_to_parent`, and the channel to it.
+
+    Close it, or use it in a `with` block. It also ends by itself if this program does.
+
+    Attributes:
+        arguments: Those on its command line.
+    """
 
     def __init__(self, program: Path, *arguments: str) -> None:
+        self.arguments = arguments
         self._errors = TemporaryFile()  # noqa: SIM115 (closed by `close`)
         self._process = subprocess.Popen(
             # It is given our import path, so it needs neither `site` (-S) nor its own folder (-P).
@@ -39,8 +46,15 @@ class HelperProcess(Channel):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def is_running(self) -> bool:
+        """Return whether it is still alive. In a fork of the process that started it, it is not."""
+        return self._process.poll() is None
+
     def last_words(self) -> str:
-        """Once it has stopped answering: its last line on standard error, or its exit status."""
+        """Kill it, and return its last line on standard error, or else its exit status.
+
+        This is for the message, once it has stopped answering.
+        """
         self._process.kill()
         status = self._process.wait()
         self._errors.seek(0)
@@ -48,7 +62,7 @@ class HelperProcess(Channel):
         return printable(lines[-1][:200]) if lines else f"exit status {status}"
 
     def close(self) -> None:
-        """Kill it, whatever it is doing."""
+        """Kill it, whatever it is doing, and close the pipes. Closing again does no harm."""
         self._process.kill()
         self._process.wait()
         for file in (self._incoming, self._outgoing, self._errors):

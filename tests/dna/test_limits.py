@@ -80,7 +80,7 @@ def test_large_jobs_give_what_small_ones_do(monkeypatch):
 
 @pytest.fixture
 def tcl(monkeypatch):
-    monkeypatch.setattr("cgp.dna.scripting.tcl.MAX_MEMORY", 100 << 20, raising=False)
+    monkeypatch.setattr("cgp.dna.scripting.tcl.MAX_MEMORY", 100 << 20)
     with dna.Interpreter(dna.World(), StringIO()) as interpreter:
         interpreter.evaluate(SET_UP)
         yield interpreter
@@ -162,7 +162,7 @@ def test_advance_checks_its_count(runner):
 def test_a_task_state_is_immutable():
     with dna.load("snowflake", "tasks") as world:
         world.step(2)
-        states = world._engine._places.values()
+        states = world._runner._places.values()
         assert {(type(each), *map(type, each)) for each in states} == {(Place, int, int)}
 
 

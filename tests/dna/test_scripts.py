@@ -17,7 +17,7 @@ from cgp import dna
 from cgp.dna.viewer.scene import DnaScene
 from cgp.view.app import dialogs
 from tests.cli.test_cli import CGP
-from tests.dna.test_world import books, starts, world_of
+from tests.dna.worlds import books, starts, world_of
 from tests.helpers.viewer import in_asyncio, watching
 
 SET_UP = "type X {1 0 0 1}; type Y {0 0 1 0.5}; rule add r"

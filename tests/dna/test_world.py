@@ -1,53 +1,13 @@
-"""The DNA lattice, both runners, battles, the detector and the search."""
+"""The DNA lattice, both runners, the built-in scripts and battles."""
 
-import json
-import struct
-from itertools import chain
-
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 import cgp
 from cgp import dna
 from tests.dna import reference
-
-TYPES, RULESETS = ["X", "Y"], ["a", "b", "c"]
-conditions = st.builds(
-    dna.Condition,
-    st.sampled_from([*TYPES, "X", "@other", "space"]),
-    st.sampled_from("==~<>>"),
-    st.sampled_from([0, 1, 1, 2, 2, 3, 4, 9, 11]),
-)
-rules = st.tuples(
-    st.sampled_from(RULESETS),
-    st.sampled_from([*TYPES, "space", "space", "@other"]),
-    st.builds(
-        dna.Rule, st.sampled_from([*TYPES, "space"]), st.lists(conditions, max_size=3).map(tuple)
-    ),
-)
-starts = st.dictionaries(
-    st.sampled_from(list(chain(*dna.shells(2)))),
-    st.tuples(st.sampled_from(TYPES), st.sampled_from(RULESETS)),
-    min_size=4,
-    max_size=30,
-)
-books = st.lists(rules, min_size=4, max_size=12)
-
-
-def world_of(book, cells, runner="events", renamed=str, order=list, **options):
-    world = dna.World(runner, **options)
-    for name in order(TYPES):
-        world.book.add_type(name, "red")
-    for name in order(RULESETS):
-        world.book.add_ruleset(renamed(name))
-    for name, subject, rule in book:
-        world.book.add(renamed(name), subject, rule)
-    for place, (kind, name) in order(cells.items()):
-        world.declare(place, kind, renamed(name))
-    return world
+from tests.dna.worlds import RULESETS, books, rules, starts, world_of
 
 
 def test_the_lattice():
@@ -135,40 +95,6 @@ def test_runaway_growth_stops_and_can_be_saved(runner, tmp_path):
         assert 100 < world.population <= 500 < world.population + len(world.pending())
 
 
-def shape(places):
-    world = world_of([], {})
-    world.put(places, "X", "a")
-    return [each[:3] for each in dna.membranes(world)]
-
-
-@pytest.mark.parametrize("radius", [2, 3, 6])
-def test_the_detector(radius):
-    *inside, wall = dna.shells(radius)
-    inside = list(chain(*inside))
-    faces = [at for at in wall if sum(each in inside for each in dna.neighbours(at)) >= 3]
-    poles = [min(faces), max(faces)]
-    assert shape(inside + wall) == shape([]) == []
-    assert shape(wall) == [(len(inside), 0, len(wall))]
-    for pores in (1, 2):
-        [(volume, found, _)] = shape([at for at in wall if at not in poles[:pores]])
-        assert found == pores and len(inside) <= volume <= len(inside) + pores
-    assert shape([at for at in wall if at[2] <= 0]) == []  # a bowl
-    far = [(x + 10**12, y, z) for x, y, z in wall]
-    assert shape(wall + far) == shape(wall) * 2
-
-
-def test_the_detector_finds_a_wide_pore_and_no_wall_of_dust():
-    wall = dna.shells(7)[-1]
-    [(_, pores, _)] = shape([(x, y, z) for x, y, z in wall if z < 7 or 3 * x * x + y * y > 40])
-    assert pores == 1
-    assert shape([(x, y, z) for x, y, z in wall if z % 2 == 0 and x % 4 == 0]) == []
-
-
-def test_a_cage_is_no_membrane():
-    edges = [(x, y, z) for x, y, z in dna.shells(5)[-1] if z % 3 == 0 or abs(x) < 2]
-    assert shape(edges) == []
-
-
 def test_the_built_in_scripts():
     worlds = {name: dna.load(name) for name in dna.SCRIPTS}
     populations = {name: [] for name in worlds}
@@ -194,50 +120,3 @@ def test_a_battle_is_fair_and_keeps_clashing_names_apart():
         results.append(dna.verdict(world))
     assert results[0].cells == results[1].cells[::-1] and min(results[0].cells) > 100
     assert [each.winner for each in results] == [1, 0, None]
-
-
-def test_the_search_finds_a_closed_shell_whatever_the_workers(tmp_path):
-    searches = [dna.Search(seed=0, workers=workers) for workers in (1, 3)]
-    for search in searches:
-        search.run(600)
-    assert searches[0].closed == searches[1].closed
-    (tmp_path / "closed-1.tcl").write_text("mine")
-    path, find = next(iter(searches[0].save(tmp_path).items()))
-    world = dna.load(path)
-    assert world.population == 13 and not dna.membranes(world)
-    world.step(find.settles_at)
-    assert world.settled and find.membrane in dna.membranes(world) and not find.membrane.pores
-    assert (tmp_path / "closed-1.tcl").read_text() == "mine"
-
-
-def test_pictures_have_depth_and_a_cut():
-    world = world_of([], {})
-    world.book.add_type("Y", "blue")
-    world.put([(0, 0, 2)], "X", "a")
-    world.put([(0, 0, -2)], "Y", "a")
-
-    def middle():
-        red, _, blue = dna.image_of(world, 64).getpixel((32, 32))
-        return "X" if red > blue else "Y"
-
-    assert middle() == "X"
-    world.view.cut, world.view.layer = True, -2
-    assert middle() == "Y"
-    world.view = dna.Viewpoint(angles=(0, 180))
-    assert middle() == "Y"
-
-
-def test_exports(tmp_path):
-    world = dna.load("shell")
-    dna.export(world, tmp_path / "run.gif", steps=6, size=64)
-    with Image.open(tmp_path / "run.gif") as film:
-        assert film.n_frames == 7 and world.generation == 0
-    world.step(10)
-    dna.export(world, tmp_path / "w.glb")
-    data = (tmp_path / "w.glb").read_bytes()
-    magic, version, length, text, _ = struct.unpack_from("<4sIII4s", data)
-    assert (magic, version, length) == (b"glTF", 2, len(data))
-    points = json.loads(data[20 : 20 + text])["accessors"][0]
-    corners = np.frombuffer(data, "<f4", 3 * points["count"], 28 + text).reshape(170, -1, 3)
-    apart = np.linalg.norm(corners.mean(axis=1) - corners.mean(axis=1)[0], axis=1)
-    assert np.sort(apart)[1] == pytest.approx(1, abs=1e-4)

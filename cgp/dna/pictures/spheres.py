@@ -1,15 +1,21 @@
-"""Draws a world as shaded spheres, with a depth buffer."""
+"""Draws a world as shaded spheres, with a depth buffer.
+
+The projection is parallel, so every sphere is a disc of one size. Spheres are drawn in groups: the
+solid ones, and then the see-through ones. For each group, a first pass finds the nearest sphere at
+each pixel, and a second shades that one alone. So a pixel is shaded once a group, however many
+spheres lie behind it, and a deep faint body does not add up to a solid one.
+"""
 
 from collections.abc import Iterator
 from colorsys import hsv_to_rgb
 from math import ceil, floor, sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cgp.compile.jit import compiled, helper
-from cgp.dna.lattice import SPACING, CellTable, Position, nearest
+from cgp.dna.lattice import KIND, SPACING, XYZ, CellTable, Position, Z, nearest
 from cgp.dna.viewpoint import CELLS_AT_ZOOM_1, DEFAULT_ZOOM, Viewpoint
 from cgp.dna.world import World
 from cgp.support import ctrl_c
@@ -17,33 +23,38 @@ from cgp.support import ctrl_c
 Floats = NDArray[np.float64]
 
 BACKGROUND = np.array([20, 23, 31]) / 255
-NOTHING = -1
+NOTHING = -1  # in place of a sphere's number
+OPACITY = 3  # in a colour, after red, green and blue
+
+_COLUMN, _ROW, _NEARNESS = 0, 1, 2  # of a point in the picture
 
 _RADIUS = 0.54  # a little more than touching, so that a wall looks closed
-_FAINT, _DECLARED = 0.2, 0.8  # opacities
-_LIGHT = np.array([-0.4, 0.5, 0.768])
+_LEAST_RADIUS = 0.71  # in pixels: half a diagonal, so that a sphere always covers one
+_FAINT, _DECLARED = 0.2, 0.8  # the opacities of cells outside the cut, and of declared ones
+_LIGHT_RIGHT, _LIGHT_UP, _LIGHT_FORWARD = -0.4, 0.5, 0.768  # a unit vector
 _CLOSEST_FIT = 2 * DEFAULT_ZOOM
 _PIXELS_A_BAND = 1 << 17
 
 
 class Stage(NamedTuple):
-    """A ball that holds what is to be seen. Its centre is in the lattice's coordinates."""
+    """A bounding sphere of what is to be shown. Its centre is in the lattice's coordinates."""
 
     centre: Floats
     radius: float
 
     @classmethod
     def round(cls, *batches: CellTable) -> "Stage":
-        """The stage for some cells."""
-        places = [rows[:, :3] for rows in batches if len(rows)] or [np.zeros((1, 3), np.int64)]
-        ends = np.array([(each.min(axis=0), each.max(axis=0)) for each in places])
-        centre = (ends[:, 0].min(axis=0) + ends[:, 1].max(axis=0)) / 2
+        """Return a stage that holds some cells; or with none, the origin."""
+        places = [rows[:, XYZ] for rows in batches if len(rows)] or [np.zeros((1, 3), np.int64)]
+        least = np.min([each.min(axis=0) for each in places], axis=0)
+        most = np.max([each.max(axis=0) for each in places], axis=0)
+        centre = (least + most) / 2
         farthest = max(((each - centre) ** 2 @ SPACING**2).max() for each in places)
         return cls(centre, sqrt(farthest) + 1)
 
     @classmethod
     def holding(cls, stages: list["Stage"]) -> "Stage":
-        """A stage round several others."""
+        """Return a stage that holds several others."""
         centres = np.array([each.centre for each in stages])
         radii = np.array([each.radius for each in stages])
         reach = np.outer(radii, 1 / SPACING)
@@ -52,27 +63,28 @@ class Stage(NamedTuple):
 
     @property
     def zoom(self) -> float:
-        """The zoom at which it fits."""
+        """The zoom at which it fits the picture."""
         return min(CELLS_AT_ZOOM_1 / (2 * self.radius), _CLOSEST_FIT)
 
 
 class Projection:
-    """From the lattice to the pixels of a picture. `pan` is the pixel moved to its middle."""
+    """Maps the lattice to a picture, with the stage's centre `pan` pixels off its middle."""
 
     def __init__(
         self, view: Viewpoint, stage: Stage, width: int, height: int, pan: tuple[int, int] = (0, 0)
     ) -> None:
         self.stage, self.width, self.height = stage, width, height
         self.scale = (view.zoom or stage.zoom) * min(width, height) / CELLS_AT_ZOOM_1
+        # Rows count downward, so the second axis is turned over.
         self.matrix = view.rotation() * SPACING * self.scale * [[1], [-1], [1]]
         self.middle = np.array([width / 2 - pan[0], height / 2 - pan[1], 0])
 
-    def __call__(self, places: Any) -> Floats:
-        """Column, row and nearness."""
-        return np.asarray((places - self.stage.centre) @ self.matrix.T + self.middle)
+    def __call__(self, places: ArrayLike) -> Floats:
+        """Return the column, the row and the nearness of a position, or of each of many."""
+        return np.asarray((np.asarray(places) - self.stage.centre) @ self.matrix.T + self.middle)
 
     def on_layer(self, column: float, row: float, layer: int) -> Position | None:
-        """The position of a layer that is under a pixel; none if the layer is seen edge on."""
+        """Return the position of a layer that is under a pixel; or None if it is seen edge on."""
         flat = self.matrix[:2, :2]
         if abs(np.linalg.det(flat)) < 0.01 * self.scale**2:
             return None
@@ -108,18 +120,19 @@ def _find_nearest(centres: Floats, radius: float, top: int, seen: NDArray[np.int
     """For each pixel of the rows from `top` down, put in `seen` the sphere that is seen there."""
     height, width = seen.shape
     nearness = np.full((height, width), -np.inf)
-    in_band = np.flatnonzero(np.abs(centres[:, 1] - top - height / 2) < height / 2 + radius)
+    in_band = np.flatnonzero(np.abs(centres[:, _ROW] - top - height / 2) < height / 2 + radius)
     # With the nearest first, most pixels of the rest fail the first test, and need no square root.
-    for n in in_band[np.argsort(-centres[in_band, 2], kind="mergesort")]:
-        u, v, w = centres[n, 0] - 0.5, centres[n, 1] - 0.5 - top, centres[n, 2]
-        if not -radius < u < width + radius:
+    for n in in_band[np.argsort(-centres[in_band, _NEARNESS], kind="mergesort")]:
+        # Less a half, since a pixel is judged at its centre.
+        x, y, z = centres[n, _COLUMN] - 0.5, centres[n, _ROW] - 0.5 - top, centres[n, _NEARNESS]
+        if not -radius < x < width + radius:
             continue
-        for row in range(max(ceil(v - radius), 0), min(floor(v + radius) + 1, height)):
-            chord_squared = radius**2 - (row - v) ** 2  # half of the sphere's width in this row
+        for row in range(max(ceil(y - radius), 0), min(floor(y + radius) + 1, height)):
+            chord_squared = radius**2 - (row - y) ** 2  # half of the sphere's width in this row
             reach = sqrt(max(chord_squared, 0))
-            for column in range(max(ceil(u - reach), 0), min(floor(u + reach) + 1, width)):
-                if w + reach > nearness[row, np.uint64(column)]:  # unsigned needs no wrapping round
-                    near = w + sqrt(max(chord_squared - (column - u) ** 2, 0))
+            for column in range(max(ceil(x - reach), 0), min(floor(x + reach) + 1, width)):
+                if z + reach > nearness[row, np.uint64(column)]:  # unsigned needs no wrapping round
+                    near = z + sqrt(max(chord_squared - (column - x) ** 2, 0))
                     if near > nearness[row, column]:
                         seen[row, column], nearness[row, column] = n, near
 
@@ -151,14 +164,14 @@ def _paint(
             n = seen[row, column]
             if n == NOTHING:
                 continue
-            right = (column + 0.5 - centres[n, 0]) / radius
-            up = (centres[n, 1] - band.top - row - 0.5) / radius
+            right = (column + 0.5 - centres[n, _COLUMN]) / radius
+            up = (centres[n, _ROW] - band.top - row - 0.5) / radius
             forward = sqrt(max(1 - right**2 - up**2, 0))
-            nearness = centres[n, 2] + forward * radius
+            nearness = centres[n, _NEARNESS] + forward * radius
             if nearness < band.nearness[row, column]:
                 seen[row, column] = NOTHING
                 continue
-            lit = max(_LIGHT[0] * right + _LIGHT[1] * up + _LIGHT[2] * forward, 0)
+            lit = max(_LIGHT_RIGHT * right + _LIGHT_UP * up + _LIGHT_FORWARD * forward, 0)
             shade, gleam = _lighting(lit, min(max(nearness / stage_radius, -1), 1), radius)
             for part in range(3):
                 colour, behind = colours[spheres.kinds[n], part], pixels[row, column, part]
@@ -177,12 +190,13 @@ def _to_bytes(pixels: Floats, out: NDArray[np.uint8]) -> None:
 
 
 def ruleset_colour(number: int) -> tuple[float, ...]:
-    """Hues that stay well apart, however many there are."""
+    """Return the colour of the ruleset with that number. The hues of any few are well apart."""
+    # 0.382 of a turn is the golden angle.
     return (*hsv_to_rgb((0.03 + 0.382 * number) % 1, 0.72, 0.95), 1.0)
 
 
 def colours_of(world: World) -> Floats:
-    """Red, green, blue and opacity, by kind. Space is grey, since a death can be declared."""
+    """Return red, green, blue and opacity by kind. Space is grey, since a death can be declared."""
     book, numbers = world.book, {name: n for n, name in enumerate(world.book.rulesets)}
     colours = [
         ruleset_colour(numbers[ruleset]) if world.view.by_ruleset else book.types[type]
@@ -199,22 +213,22 @@ class Picture:
 
     def __init__(self, world: World, projection: Projection, rows: CellTable | None = None) -> None:
         self._projection, self._colours = projection, colours_of(world)
-        self._radius = max(_RADIUS * projection.scale, 0.71)  # at least a pixel
+        self._radius = max(_RADIUS * projection.scale, _LEAST_RADIUS)
         self._groups: list[tuple[CellTable, _Spheres]] = []
         view, rows = world.view, world.rows() if rows is None else rows
         for batch, opacity in ((rows, 1), (world.declared(), _DECLARED)):
-            opacities = self._colours[batch[:, 3], 3] * opacity
+            opacities = self._colours[batch[:, KIND], OPACITY] * opacity
             if view.cut:
-                opacities = np.where(batch[:, 2] == view.layer, opacities, opacities * _FAINT)
+                opacities = np.where(batch[:, Z] == view.layer, opacities, opacities * _FAINT)
             solid = opacities >= _DECLARED
             for chosen in (solid, ~solid & (opacities > 0)):
                 if len(cells := batch[chosen]):
-                    centres, kinds = projection(cells[:, :3]), cells[:, 3].copy()
+                    centres, kinds = projection(cells[:, XYZ]), cells[:, KIND].copy()
                     spheres = _Spheres(centres, kinds, opacities[chosen], chosen is solid)
                     self._groups.append((cells, spheres))
 
     def solid_at(self, column: int, row: int) -> Position | None:
-        """The solid cell that is seen at a pixel."""
+        """Return the position of the solid cell that is seen at a pixel, if there is one."""
         width, found = self._projection.width, None
         if 0 <= row < self._projection.height and 0 <= column < width:
             band = _Band.blank(row, 1, width)
@@ -226,11 +240,11 @@ class Picture:
         return found
 
     def bytes(self) -> NDArray[np.uint8]:
-        """Red, green and blue from 0 to 255, by row and column."""
+        """Return the whole picture: red, green and blue from 0 to 255, by row and column."""
         return np.concatenate(list(self.bands()))
 
     def bands(self) -> Iterator[NDArray[np.uint8]]:
-        """The same pixels in bands, from the top down. All but the last have an even height."""
+        """Yield the picture in bands, from the top down. All but the last have an even height."""
         width, height = self._projection.width, self._projection.height
         rows = 2 * max(_PIXELS_A_BAND // (2 * width), 1)
         for top in range(0, height, rows):

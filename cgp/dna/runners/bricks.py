@@ -1,131 +1,182 @@
-"""Unbounded space, as a hash table of bricks of 4x4x4 places. Only bricks with cells are kept."""
+"""Unbounded space, as a hash table of *bricks* of 4x4x4 places.
 
-from typing import Any, NamedTuple
+Only bricks that have had cells are kept, so memory follows the cells and not the box round them.
+A cell's neighbours are mostly in its own brick, and so in the same cache line.
+
+A position (x, y, z) has a box index (i, j, k); see `lattice.box_index`. The high bits of that are
+its brick, (a, b, c), and the low bits are its *spot* within the brick. Bricks are numbered as they
+are added. None is ever removed, until the table is full and is repacked without the empty ones.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp.compile.jit import also_compiled, compiled, helper
-from cgp.dna.lattice import CellTable, box_index, position_at
+from cgp.dna.lattice import COLUMNS, KIND, CellTable, Coordinate, X, Y, Z, box_index, position_at
+from cgp.dna.runners.base import Census
+from cgp.dna.transition import EMPTY
 
-PLACES = 64
-CHANGED = 1  # a place holds twice its kind, plus this during the step that writes it
+SIDE_BITS, SPOT_BITS = 2, 6
+SIDE, SPOTS = 1 << SIDE_BITS, 1 << SPOT_BITS
 
-also_compiled(box_index, position_at)
+# A place holds its kind shifted left, and in its lowest bit whether the present step changed it.
+KIND_SHIFT, CHANGED = 1, 1
+
+_MISSING = 0  # this brick is always empty, so a place in a missing brick reads as space
+_LEAST_CAPACITY = 16
+
+Places = NDArray[np.unsignedinteger]
 
 
 class Bricks(NamedTuple):
-    """Brick 0 is always empty, and stands for all those that are missing."""
+    """A hash table with open addressing, which is never more than half full.
 
-    index: Any  # by hash: a brick's number, or 0
-    corners: Any  # by number: where it is, counted in bricks
-    places: Any  # by number * PLACES + spot
-    used: Any  # how many numbers are taken, as an array of one
+    Attributes:
+        slots: By hash: a brick's number, or `_MISSING`. Its length is a power of two.
+        corners: By number: the brick's a, b and c.
+        places: By number * SPOTS + spot: what is there.
+        used: How many numbers are taken. It is an array of one, so that compiled code can set it.
+    """
+
+    slots: NDArray[np.uint32]
+    corners: NDArray[np.int64]
+    places: Places
+    used: NDArray[np.int64]
+
+
+def spot_of(i: Coordinate, j: Coordinate, k: Coordinate) -> Coordinate:
+    """Return where a box index is within its brick."""
+    low = SIDE - 1
+    return i & low | (j & low) << SIDE_BITS | (k & low) << 2 * SIDE_BITS
+
+
+def population_of(census: Census) -> int:
+    """Return how many cells `written` has counted. Each took one from space, which began at 0."""
+    return int(-census[EMPTY])
+
+
+also_compiled(box_index, position_at, spot_of, population_of)
+
+
+@helper
+def zero() -> int:
+    """Return a counter's first value. For a literal 0, numba compiles each callee a second time."""
+    return int(np.int64(0))
+
+
+def bricks_for(count: int, kinds: int) -> Bricks:
+    """Return empty space, with room for over so many bricks, whose places just fit the kinds."""
+    capacity = _LEAST_CAPACITY << (count // _LEAST_CAPACITY).bit_length()
+    return _new_bricks(capacity, np.empty(0, np.min_scalar_type(kinds << KIND_SHIFT)))
 
 
 @compiled
-def new_bricks(capacity: int, like: Any) -> Bricks:
-    """Room for a power of two of bricks, whose places have the type of an array."""
-    places = np.empty(capacity * PLACES, like.dtype)  # memory is not taken until it is written
-    places[:PLACES] = 0
+def _new_bricks(capacity: int, like: Places) -> Bricks:
+    """Return room for a power of two of bricks, whose places have the type of an array."""
+    places = np.empty(capacity * SPOTS, like.dtype)  # memory is not taken until it is written
+    places[:SPOTS] = 0
     corners = np.empty((capacity, 3), np.int64)
     return Bricks(np.zeros(2 * capacity, np.uint32), corners, places, np.ones(1, np.int64))
 
 
 def copy_of(bricks: Bricks) -> Bricks:
-    """Independent bricks with the same cells. The unused places still take no memory."""
-    places, end = np.empty_like(bricks.places), bricks.used[0] * PLACES
+    """Return independent bricks with the same cells. The unused places still take no memory."""
+    places, end = np.empty_like(bricks.places), bricks.used[0] * SPOTS
     places[:end] = bricks.places[:end]
-    return Bricks(bricks.index.copy(), bricks.corners.copy(), places, bricks.used.copy())
+    return Bricks(bricks.slots.copy(), bricks.corners.copy(), places, bricks.used.copy())
 
 
 @helper
-def _slot(bricks: Bricks, a: int, b: int, c: int) -> int:
-    """Where a brick is in the index, or else where it would go."""
-    index, corners = bricks.index, bricks.corners
+def _slot_of(bricks: Bricks, a: int, b: int, c: int) -> int:
+    """Return the slot that a brick is in, or else the one that it would go in."""
+    slots, corners = bricks.slots, bricks.corners
+    # Any large odd multipliers do. The high bits of a product are the well mixed ones.
     slot = (a * 0x2545F4914F6CDD1D + b * 0x5851F42D4C957F2D + c * 0x369DEA0F31A53F85) >> 34
     while True:
-        slot &= len(index) - 1
-        n = index[slot]
-        if n == 0 or (corners[n, 0] == a and corners[n, 1] == b and corners[n, 2] == c):
+        slot &= len(slots) - 1
+        n = slots[slot]
+        if n == _MISSING or (corners[n, X] == a and corners[n, Y] == b and corners[n, Z] == c):
             return slot
         slot += 1
 
 
 @helper
-def brick_start(bricks: Bricks, a: int, b: int, c: int) -> Any:
-    """Where a brick's places begin."""
-    return np.int64(bricks.index[_slot(bricks, a, b, c)]) * PLACES
+def brick_start(bricks: Bricks, a: int, b: int, c: int) -> int:
+    """Return where a brick begins in `places`."""
+    return int(np.int64(bricks.slots[_slot_of(bricks, a, b, c)])) * SPOTS
 
 
 @helper
-def spot_of(i: int, j: int, k: int) -> int:
-    """Where a box index is within its brick."""
-    return i & 3 | (j & 3) << 2 | (k & 3) << 4
-
-
-@helper
-def place_of(bricks: Bricks, x: int, y: int, z: int) -> Any:
-    """Where a position is in `places`."""
+def place_of(bricks: Bricks, x: int, y: int, z: int) -> int:
+    """Return where a position is in `places`. Write there only if its brick is not missing."""
     i, j, k = box_index(x, y, z)
-    return brick_start(bricks, i >> 2, j >> 2, k >> 2) + spot_of(i, j, k)
+    return brick_start(bricks, i >> SIDE_BITS, j >> SIDE_BITS, k >> SIDE_BITS) + spot_of(i, j, k)
 
 
 @helper
-def _add_brick(bricks: Bricks, a: int, b: int, c: int) -> Any:
-    number = bricks.used[0]
+def _add_brick(bricks: Bricks, a: int, b: int, c: int) -> int:
+    """Add an empty brick, for which there must be room. Return where it begins in `places`."""
+    number: int = bricks.used[0]
     bricks.used[0] += 1
-    bricks.index[_slot(bricks, a, b, c)] = number
-    bricks.corners[number, 0], bricks.corners[number, 1], bricks.corners[number, 2] = a, b, c
-    for spot in range(PLACES):
-        bricks.places[number * PLACES + spot] = 0
-    return number * PLACES
+    bricks.slots[_slot_of(bricks, a, b, c)] = number
+    bricks.corners[number, X], bricks.corners[number, Y], bricks.corners[number, Z] = a, b, c
+    for spot in range(SPOTS):
+        bricks.places[number * SPOTS + spot] = 0
+    return number * SPOTS
 
 
 @helper
 def _is_occupied(bricks: Bricks, number: int) -> bool:
-    held = 0
-    for spot in range(PLACES):
-        held |= bricks.places[number * PLACES + spot]
-    return held != 0
+    """A cell that has just died still counts, since its mark has yet to be cleared."""
+    contents = 0
+    for spot in range(SPOTS):
+        contents |= bricks.places[number * SPOTS + spot]
+    return contents != 0
 
 
 @compiled
 def _repacked(old: Bricks) -> Bricks:
-    """The same cells without the bricks that have emptied, and with as much room again."""
-    occupied, capacity = 0, 16
+    """Return the same cells without the bricks that have emptied, and with as much room again."""
+    occupied, capacity = 0, _LEAST_CAPACITY
     for number in range(old.used[0]):
         occupied += _is_occupied(old, number)
     while capacity < 2 * occupied:
         capacity *= 2
-    new = new_bricks(capacity, old.places)
+    new = _new_bricks(capacity, old.places)
     for n in range(old.used[0]):
         if _is_occupied(old, n):
-            start = _add_brick(new, old.corners[n, 0], old.corners[n, 1], old.corners[n, 2])
-            for spot in range(PLACES):
-                new.places[start + spot] = old.places[n * PLACES + spot]
+            start = _add_brick(new, old.corners[n, X], old.corners[n, Y], old.corners[n, Z])
+            for spot in range(SPOTS):
+                new.places[start + spot] = old.places[n * SPOTS + spot]
     return new
 
 
 @helper
-def _write_until_full(bricks: Bricks, changes: CellTable, first: Any, census: Any) -> Any:
+def _write_until_full(bricks: Bricks, changes: CellTable, first: int, census: Census) -> int:
+    """Make the changes from `first` on, and return how many of them are now done."""
     for n in range(first, len(changes)):
-        x, y, z, kind = changes[n, 0], changes[n, 1], changes[n, 2], changes[n, 3]
+        x, y, z, kind = changes[n, X], changes[n, Y], changes[n, Z], changes[n, KIND]
         place = place_of(bricks, x, y, z)
-        if place < PLACES:
+        if place >> SPOT_BITS == _MISSING:
             if bricks.used[0] == len(bricks.corners):
                 return n
             i, j, k = box_index(x, y, z)
-            place += _add_brick(bricks, i >> 2, j >> 2, k >> 2)
-        census[bricks.places[place] >> 1] -= 1
+            place += _add_brick(bricks, i >> SIDE_BITS, j >> SIDE_BITS, k >> SIDE_BITS)
+        census[bricks.places[place] >> KIND_SHIFT] -= 1
         census[kind] += 1
-        bricks.places[place] = 2 * kind + CHANGED
+        bricks.places[place] = kind << KIND_SHIFT | CHANGED
     return len(changes)
 
 
 @compiled
-def written(bricks: Bricks, changes: CellTable, census: Any) -> Bricks:
-    """The bricks with the changes made and marked. `census` counts each kind."""
-    done = np.int64(0)
+def written(bricks: Bricks, changes: CellTable, census: Census) -> Bricks:
+    """Make the changes, mark them as CHANGED, and count them in the census.
+
+    Return the bricks to use from now on: these, or new ones if these were full.
+    """
+    done = zero()
     while True:
         done = _write_until_full(bricks, changes, done, census)
         if done == len(changes):
@@ -134,23 +185,24 @@ def written(bricks: Bricks, changes: CellTable, census: Any) -> Bricks:
 
 
 @compiled
-def kind_at(bricks: Bricks, x: int, y: int, z: int) -> Any:
-    """What is at a position."""
-    return bricks.places[place_of(bricks, x, y, z)] >> 1
+def kind_at(bricks: Bricks, x: int, y: int, z: int) -> int:
+    """Return the kind of what is at a position."""
+    kind: int = bricks.places[place_of(bricks, x, y, z)] >> KIND_SHIFT
+    return kind
 
 
 @compiled
 def cells_in(bricks: Bricks, population: int) -> CellTable:
-    """Every cell, in no order."""
-    rows, count = np.empty((population, 4), np.int64), 0
-    for place in range(bricks.used[0] * PLACES):
+    """Return every cell, in no order. `population` must be how many there are."""
+    rows, count = np.empty((population, COLUMNS), np.int64), 0
+    for place in range(bricks.used[0] * SPOTS):
         if bricks.places[place]:
-            n, spot = place // PLACES, place % PLACES
-            rows[count, 0], rows[count, 1], rows[count, 2] = position_at(
-                4 * bricks.corners[n, 0] + (spot & 3),
-                4 * bricks.corners[n, 1] + (spot >> 2 & 3),
-                4 * bricks.corners[n, 2] + (spot >> 4),
+            number, spot = place // SPOTS, place % SPOTS
+            rows[count, X], rows[count, Y], rows[count, Z] = position_at(
+                SIDE * bricks.corners[number, X] + spot % SIDE,
+                SIDE * bricks.corners[number, Y] + spot // SIDE % SIDE,
+                SIDE * bricks.corners[number, Z] + spot // SIDE**2,
             )
-            rows[count, 3] = bricks.places[place] >> 1
+            rows[count, KIND] = bricks.places[place] >> KIND_SHIFT
             count += 1
     return rows

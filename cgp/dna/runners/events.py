@@ -1,85 +1,103 @@
-"""The event-driven runner, whose cost follows the changes alone.
+"""The event-driven runner: compiled, and with a cost that follows the changes alone.
 
-A change can matter only to its own place and the twelve round it, and what those become depends
-on the 57 places within two steps. These always lie in a block of 2x2x2 bricks, so a change takes
-eight look-ups. A place beside several changes is rechecked by only one of them: by itself if it
-changed, or else by the one at its lowest port. So no set of places to check is ever kept.
+**The problem.** A world may have millions of settled cells, and a few hundred that are changing.
+A step should cost nothing for the settled ones.
+
+**The idea.** What a place becomes depends only on itself and its twelve neighbours. If none of
+those has just changed, the rules say what they said last time, which was to stay as it is. So a
+step writes the pending changes, and then *rechecks* only the changed places and their neighbours.
+Those that should now be something else are the next step's changes. Nothing is written while
+rechecking, so the order does not matter.
+
+**Each place once.** A place beside several changes must be rechecked by only one of them, or it
+would be listed twice. A set of the places to recheck would cost more than the rules do. So each
+change is marked in the bricks, and every change applies the same test to each of its neighbours:
+
+    if the neighbour changed too, it rechecks itself;
+    or else, of the changes that touch it, the one at its lowest port does.
+
+That picks exactly one. All that the test and the rules need lies within two steps of the change,
+and those 57 places (see `surroundings.py`) lie in 2x2x2 bricks. So a change takes eight look-ups in
+the hash table, and the test is one AND with a mask.
+
+Helpers cannot allocate. So a loop that fills an array is a helper that stops when the array is
+full, and its caller makes room and calls it again.
 """
 
-from itertools import chain, product
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp.compile.jit import also_compiled, compiled, helper
-from cgp.dna.lattice import (
-    OFFSETS,
-    PORTS,
-    CellTable,
-    Position,
-    box_index,
-    latest,
-    neighbours,
-    position_at,
-)
+from cgp.dna.lattice import COLUMNS, KIND, PORTS, CellTable, Position, X, Y, Z, box_index, latest
 from cgp.dna.runners import bricks as storage
-from cgp.dna.runners.bricks import CHANGED, Bricks, brick_start, place_of, spot_of, written
-from cgp.dna.transition import EMPTY, LOWEST, Tables, first_result, next_kind, ports_with
+from cgp.dna.runners.base import Census
+from cgp.dna.runners.bricks import (
+    CHANGED,
+    KIND_SHIFT,
+    SIDE_BITS,
+    SPOT_BITS,
+    SPOTS,
+    Bricks,
+    brick_start,
+    place_of,
+    population_of,
+    spot_of,
+    written,
+    zero,
+)
+from cgp.dna.runners.surroundings import (
+    CHANGE,
+    FIRST_NEIGHBOUR,
+    LOCATIONS,
+    NEARBY_BRICKS,
+    NEIGHBOURS,
+    OFFSETS_FROM_CHANGE,
+    PRIOR_CLAIMS,
+    REACH,
+    SURROUNDINGS,
+)
+from cgp.dna.transition import (
+    EMPTY,
+    LOWEST_PORT,
+    Integers,
+    Tables,
+    first_result,
+    next_kind,
+    ports_with,
+)
 from cgp.support import ctrl_c
 
-_CHANGES_A_SLICE = 200_000
-_SEEN = 57
+_CHANGES_A_SLICE = 200_000  # a few hundredths of a second
+_SPARE_ROWS = 64  # so that even a step of one change has room for what follows from it
 
 also_compiled(next_kind, first_result, ports_with)
 
 
-def _within_two_steps(centre: Position) -> list[Position]:
-    """The centre, its neighbours by port, and then theirs."""
-    near = neighbours(centre)
-    return list(dict.fromkeys(chain([centre], near, *map(neighbours, near))))
+class _Scratch(NamedTuple):
+    """Room to look at one change."""
 
-
-def _whereabouts() -> Any:
-    """By a change's spot: for each place that it sees, 64 * its brick of the eight + its spot."""
-    centres = (position_at(i, j, k) for k, j, i in product(range(4), repeat=3))
-    seen = np.array([_within_two_steps(centre) for centre in centres])
-    axes = np.array(box_index(*seen.transpose(2, 0, 1)))
-    brick = (axes >> 2) - (axes[:, :, :1] - 2 >> 2)
-    return (np.tensordot([64, 128, 256], brick, 1) + np.tensordot([1, 4, 16], axes & 3, 1)).astype(
-        np.uint16
-    )
-
-
-def _surroundings(layer: int) -> list[list[int]]:
-    """For a change and each of its neighbours: which of the places seen is at each port."""
-    seen = _within_two_steps(position_at(0, 0, layer))
-    return [[seen.index(each) for each in neighbours(place)] for place in seen[: PORTS + 1]]
-
-
-def _deferrals(layer: int) -> list[int]:
-    """For each neighbour: the places seen, a bit each, whose change would recheck it instead."""
-    rest = enumerate(_surroundings(layer)[1:], 1)
-    return [sum(1 << n for n in (own, *around[: around.index(0)])) for own, around in rest]
-
-
-_WHERE = _whereabouts()
-_AROUND = np.array([_surroundings(0), _surroundings(1)], np.uint8)
-_DEFERS_TO = np.array([_deferrals(0), _deferrals(1)])
-_STEPS = np.array([[(0, 0, 0), *offsets] for offsets in OFFSETS])
+    brick_starts: NDArray[np.uint64]  # of the nearby bricks; unsigned spares a test for negatives
+    kinds: NDArray[np.uint32]  # of the surroundings, by number
+    kinds_by_port: NDArray[np.uint32]  # round the place that is being rechecked
 
 
 @helper
-def _look_round(bricks: Bricks, x: int, y: int, z: int, starts: Any, seen: Any) -> int:
-    """Fill in the kinds within two steps; return which of them changed, a bit each."""
+def _read_surroundings(bricks: Bricks, x: int, y: int, z: int, scratch: _Scratch) -> int:
+    """Fill in the kinds round a change. Return which of those places changed, a bit each."""
     i, j, k = box_index(x, y, z)
-    a, b, c = i - 2 >> 2, j - 2 >> 2, k - 2 >> 2
-    for n in range(8):
-        starts[n] = brick_start(bricks, a + (n & 1), b + (n >> 1 & 1), c + (n >> 2))
+    a, b, c = (i - REACH) >> SIDE_BITS, (j - REACH) >> SIDE_BITS, (k - REACH) >> SIDE_BITS
+    for n in range(NEARBY_BRICKS):
+        scratch.brick_starts[n] = brick_start(bricks, a + (n & 1), b + (n >> 1 & 1), c + (n >> 2))
     spot, changed = spot_of(i, j, k), 0
-    for n in range(_SEEN):
-        held = bricks.places[starts[_WHERE[spot, n] >> 6] + np.uint64(_WHERE[spot, n] & 63)]
-        seen[n] = held >> 1
-        changed |= (held & CHANGED) << n
+    for number in range(SURROUNDINGS):
+        location = LOCATIONS[spot, number]
+        start = scratch.brick_starts[location >> SPOT_BITS]
+        content = bricks.places[start + np.uint64(location & (SPOTS - 1))]
+        scratch.kinds[number] = content >> KIND_SHIFT
+        changed |= (content & CHANGED) << number
     return changed
 
 
@@ -89,117 +107,147 @@ def _recheck_until_full(
     tables: Tables,
     changes: CellTable,
     first: int,
-    out: CellTable,
+    following: CellTable,
     count: int,
-    scratch: Any,
+    scratch: _Scratch,
 ) -> tuple[int, int]:
-    starts, seen, around = scratch
+    """Recheck round each change from `first` on, and add to the `count` rows of `following`.
+
+    Return how many of the changes are now done, and the new count.
+    """
+    kinds, kinds_by_port = scratch.kinds, scratch.kinds_by_port
     for n in range(first, len(changes)):
-        if count + PORTS >= len(out):
+        if count + PORTS >= len(following):
             return n, count
-        changed = _look_round(bricks, changes[n, 0], changes[n, 1], changes[n, 2], starts, seen)
-        layer = changes[n, 2] & 1
-        ours = 0  # gathered first, since a branch for each would be hard to predict
+        changed = _read_surroundings(bricks, changes[n, X], changes[n, Y], changes[n, Z], scratch)
+        layer = changes[n, Z] & 1
+
+        # Branches on these tests would be hard to predict. So the ports are gathered as bits, and
+        # below a row is always written, but counted only if it is a change.
+        ports_to_recheck = 0
         for port in range(PORTS):
-            ours |= (changed & _DEFERS_TO[layer, port] == 0) << port
-        place = 0
+            ports_to_recheck |= (changed & PRIOR_CLAIMS[layer, port] == 0) << port
+
+        number = CHANGE
         while True:
             for port in range(PORTS):
-                around[port] = seen[_AROUND[layer, place, port]]
-            kind = next_kind(seen[place], around, tables)
-            for axis in range(3):
-                out[count, axis] = changes[n, axis] + _STEPS[layer, place, axis]
-            out[count, 3] = kind
-            count += kind != seen[place]
-            if not ours:
+                kinds_by_port[port] = kinds[NEIGHBOURS[layer, number, port]]
+            kind = next_kind(kinds[number], kinds_by_port, tables)
+            for axis in range(KIND):
+                following[count, axis] = changes[n, axis] + OFFSETS_FROM_CHANGE[layer, number, axis]
+            following[count, KIND] = kind
+            count += kind != kinds[number]
+            if not ports_to_recheck:
                 break
-            place, ours = LOWEST[ours] + 1, ours & ours - 1
+            number = FIRST_NEIGHBOUR + LOWEST_PORT[ports_to_recheck]
+            ports_to_recheck &= ports_to_recheck - 1  # clears the lowest bit
     return len(changes), count
 
 
 @compiled
 def _step(
-    bricks: Bricks, tables: Tables, changes: CellTable, census: Any
+    bricks: Bricks, tables: Tables, changes: CellTable, census: Census
 ) -> tuple[Bricks, CellTable]:
-    """Make the changes, and work out the next ones."""
+    """Make the changes. Return the bricks, which may have moved, and the changes that follow."""
     bricks = written(bricks, changes, census)
-    scratch = np.empty(8, np.uint64), np.empty(_SEEN, np.uint32), np.empty(PORTS, np.uint32)
-    out = np.empty((2 * len(changes) + 64, 4), np.int64)
-    done: Any = np.int64(0)  # with a plain 0, numba would compile the helpers twice
-    count = done
+    scratch = _Scratch(
+        np.empty(NEARBY_BRICKS, np.uint64),
+        np.empty(SURROUNDINGS, np.uint32),
+        np.empty(PORTS, np.uint32),
+    )
+    following = np.empty((2 * len(changes) + _SPARE_ROWS, COLUMNS), np.int64)
+    done = count = zero()
     while True:
-        done, count = _recheck_until_full(bricks, tables, changes, done, out, count, scratch)
+        done, count = _recheck_until_full(bricks, tables, changes, done, following, count, scratch)
         if done == len(changes):
             break
-        out = np.concatenate((out, out))
+        following = np.concatenate((following, following))
     for n in range(len(changes)):
-        bricks.places[place_of(bricks, changes[n, 0], changes[n, 1], changes[n, 2])] -= CHANGED
-    return bricks, out[:count]
+        bricks.places[place_of(bricks, changes[n, X], changes[n, Y], changes[n, Z])] -= CHANGED
+    return bricks, following[:count]
 
 
 @helper
 def _growth(bricks: Bricks, changes: CellTable) -> int:
+    """Return the births less the deaths among some changes."""
     growth = 0
     for n in range(len(changes)):
-        before = bricks.places[place_of(bricks, changes[n, 0], changes[n, 1], changes[n, 2])]
-        growth += int(changes[n, 3] != EMPTY) - int(before != EMPTY)
+        before = bricks.places[place_of(bricks, changes[n, X], changes[n, Y], changes[n, Z])]
+        growth += int(changes[n, KIND] != EMPTY) - int(before != EMPTY)
     return growth
 
 
 @compiled
 def _advance(
-    bricks: Bricks, tables: Tables, changes: CellTable, census: Any, steps: int, most_cells: int
-) -> tuple[Bricks, CellTable, int, int]:
+    brick_fields: tuple[NDArray[np.integer], ...],
+    table_fields: tuple[int | Integers, ...],
+    changes: CellTable,
+    census: Census,
+    steps: int,
+    max_cells: int,
+) -> tuple[Bricks | None, CellTable, int, int]:
+    """Step for a slice. Return any new bricks, the pending changes, and the steps and changes made.
+
+    Passing a NamedTuple between Python and compiled code takes longer than a small step does. So
+    the first two arguments are plain tuples, and the bricks come back only if they have moved.
+    """
+    bricks = original = Bricks(*brick_fields)  # type: ignore[arg-type]
+    tables = Tables(*table_fields)  # type: ignore[arg-type]
     done = made = 0
     while done < steps and len(changes) and made < _CHANGES_A_SLICE:
-        room = most_cells + census[EMPTY]  # space is counted from 0, so it is minus the population
+        room = max_cells - population_of(census)
+        # Counting the growth takes a pass, which is needed only if the changes might not fit.
         if len(changes) > room and _growth(bricks, changes) > room:
             break
         done, made = done + 1, made + len(changes)
         bricks, changes = _step(bricks, tables, changes, census)
-    return bricks, changes, done, made
+    return None if bricks.used is original.used else bricks, changes, done, made
 
 
 class EventRunner:
-    """See `Runner`."""
+    """The `Runner` that keeps cells in bricks, and rechecks only what is beside a change."""
 
-    default_limit = 5_000_000
+    default_max_cells = 5_000_000
 
     def load(self, cells: CellTable, tables: Tables) -> None:
+        """Start again from these cells: they are the changes of a step from empty space."""
         census = np.zeros(len(tables.type_of), np.int64)
-        narrowest = np.empty(0, np.min_scalar_type(2 * len(census)))
-
-        def first_step() -> tuple[Bricks, CellTable, int, int]:
-            # Room for a brick a cell, so that scattered cells are never copied from table to table.
-            bricks = storage.new_bricks(16 << (len(cells) // 16).bit_length(), narrowest)
-            return _advance(bricks, tables, cells, census, 1, len(cells))
-
-        self._bricks, self._pending, _, _ = ctrl_c.calculate(first_step, len(cells))
-        self.census = census
+        # Room for a brick a cell, so that scattered cells are never copied from table to table.
+        with ctrl_c.held():
+            bricks = storage.bricks_for(len(cells), kinds=len(census))
+        moved, pending, _, _ = ctrl_c.calculate(
+            partial(_advance, tuple(bricks), tuple(tables), cells, census, 1, len(cells)),
+            len(cells),
+        )
+        self._bricks, self._pending, self.census = moved or bricks, pending, census
 
     def advance(
-        self, steps: int, declared: CellTable, tables: Tables, most: int
+        self, steps: int, declared: CellTable, tables: Tables, max_cells: int
     ) -> tuple[int, int]:
+        """Step for a short while, and return the number of steps done and of changes made."""
         changes = latest(self._pending, declared) if len(declared) else self._pending
-        bricks, census = self._bricks, self.census
-        if ctrl_c.is_large(len(changes)):  # Ctrl-C may abandon the step, so it gets copies
+        bricks, census, is_large = self._bricks, self.census, ctrl_c.is_large(len(changes))
+        if is_large:  # Ctrl-C may abandon the step, so it works on copies
             bricks, census = storage.copy_of(bricks), census.copy()
-        self._bricks, pending, done, made = ctrl_c.calculate(
-            lambda: _advance(bricks, tables, changes, census, steps, most), len(changes)
-        )
-        if done:
+        job = partial(_advance, tuple(bricks), tuple(tables), changes, census, steps, max_cells)
+        moved, pending, done, made = ctrl_c.calculate(job, len(changes)) if is_large else job()
+        self._bricks = moved or bricks
+        if done:  # or else `pending` holds the declared changes too
             self._pending, self.census = pending, census
         return done, made
 
     def cells(self) -> CellTable:
+        """Return every cell, in no order."""
         with ctrl_c.held():
-            return storage.cells_in(self._bricks, -self.census[EMPTY])
+            return storage.cells_in(self._bricks, population_of(self.census))
 
     def pending(self) -> CellTable:
+        """Return the changes that the rules call for, in no order."""
         return self._pending
 
     def kind_at(self, position: Position) -> int:
+        """Return the kind of what is at a valid position."""
         return int(storage.kind_at(self._bricks, *position))
 
     def close(self) -> None:
-        pass
+        """Do nothing: this runner has no tasks."""

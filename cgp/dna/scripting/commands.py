@@ -1,32 +1,29 @@
-"""The article's commands. Each takes Tcl's words, and its docstring is its usage."""
+"""The article's commands, and our additions. `usage.py` has the forms that each takes."""
 
 import sys
-from collections.abc import Callable
-from inspect import signature
 from itertools import chain
-from math import inf
-from typing import Any
+from typing import cast
 
 import numpy as np
 
-from cgp.dna.lattice import CellTable, Position, checked, latest
+from cgp.dna.lattice import XYZ, CellTable, Position, checked, latest
 from cgp.dna.rules import SPACE, Rule, conditions_in
-from cgp.dna.scripting.tcl import Sandbox
+from cgp.dna.scripting.tcl import Command, Sandbox, Value
+from cgp.dna.scripting.usage import DNA_COMMANDS, UsageError
 from cgp.dna.scripting.words import split_list
 from cgp.dna.viewpoint import DEFAULT_ZOOM
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, LimitError, suggestion, whole_number
 from cgp.support.text import quoted
 
-_LONGEST_COMMAND = 1 << 24  # in characters; the words become objects, which take far more room
-
-
-class UsageError(CGPError):
-    """A command was given the wrong words."""
+_REPORT_STEPS, _REPORT_REDRAWS = 1, 2  # the levels of `verbose`
 
 
 class Commands:
-    """Each public method is a command.
+    """The commands that act on one world.
+
+    Each takes Tcl's words, as strings, and returns Tcl's result. It raises UsageError if the words
+    fit none of its forms, and passes on the CGPError of a world that refuses them.
 
     Attributes:
         watched: Whether a viewer is there. If so, `simulate` leaves the running to it.
@@ -39,54 +36,66 @@ class Commands:
         self.tags: dict[str, str] = {}
         self._world, self._tcl = world, tcl
         self._verbosity = 0
-        self._firing: set[str] = set()
+        self._tags_running: set[str] = set()
 
-    def _fire(self, name: str) -> None:
-        if self.tags.get(name) and name not in self._firing:
-            self._firing.add(name)
+    def by_name(self) -> dict[str, Command]:
+        """Return each command, under its name."""
+        commands: list[Command] = [
+            *(self.step, self.multistep, self.simulate, self.rate, self.generation),
+            *(self.init, self.cell, self.pending, self.fill, self.scores),
+            *(self.type, self.rule),
+            *(self.redraw, self.zplane, self.view, self.zoom, self.colourby),
+            *(self.verbose, self.tag),
+        ]
+        return {command.__name__: command for command in commands}
+
+    def run_tag(self, name: str) -> None:
+        """Run the script that a command is tagged with, unless that script is what used it."""
+        if self.tags.get(name) and name not in self._tags_running:
+            self._tags_running.add(name)
             try:
                 self._tcl.evaluate(self.tags[name])
             finally:
-                self._firing.remove(name)
+                self._tags_running.remove(name)
 
     # Time.
 
     def step(self) -> None:
-        """step"""
+        """Take one step."""
         world, before = self._world, self._world.changes
         world.step()
-        if self._verbosity == 1:
+        if self._verbosity == _REPORT_STEPS:
             figures = f"{world.changes - before:,} changes, {world.population:,} cells"
             print(f"generation {world.generation:,}: {figures}", file=sys.stderr)
 
     def multistep(self) -> None:
-        """multistep"""
+        """Take as many steps as the rate says. A tag on `step` can end this, by setting it to 0."""
         world = self._world
         last = world.generation + world.view.rate
         while world.generation < last and world.view.rate:
             self._tcl.check()
-            if self.tags.get("step") or self._verbosity == 1:
+            if self.tags.get("step") or self._verbosity == _REPORT_STEPS:
                 self.step()
-                self._fire("step")
+                self.run_tag("step")
             else:
                 world.advance(last - world.generation)
 
     def simulate(self) -> None:
-        """simulate"""
+        """Run until the rate is 0 or nothing changes; or, if a viewer is there, ask it to run."""
         self.running = self.watched
         while not self.watched and self._world.view.rate and not self._world.settled:
             self.multistep()
-            self._fire("multistep")
+            self.run_tag("multistep")
 
     def rate(self, steps: str | None = None) -> int | None:
-        """rate ?steps?"""
+        """Return or set the number of steps in a `multistep`."""
         if steps is None:
             return self._world.view.rate
-        self._world.view.rate = _number(steps)
+        self._world.view.rate = _integer(steps)
         return None
 
     def generation(self, number: str | None = None) -> int | None:
-        """generation ?number?"""
+        """Return or set the count of steps taken."""
         if number is None:
             return self._world.generation
         self._world.generation = whole_number(_number(number), "The generation", 0)
@@ -95,29 +104,30 @@ class Commands:
     # Cells.
 
     def init(self, what: str | None = None) -> None:
-        """init ?space?"""
+        """Remove everything; or with "space", only the cells."""
         if what not in (None, SPACE):
             raise UsageError
         self._world.clear(rules_too=what is None)
 
-    def cell(self, place: str | None = None, type: str | None = None, ruleset: str = "") -> Any:
-        """cell ?{x y z}? ?type ruleset?"""
+    def cell(self, place: str | None = None, type: str | None = None, ruleset: str = "") -> Value:
+        """Return every cell's position, or one cell's type and ruleset; or declare a change."""
         if place is None:
             return _positions(latest(self._world.rows()))
         if type is None:
             return tuple(self._world.cell(self._position(place)) or ())
         if not ruleset and type != SPACE:
             raise UsageError
-        return self._world.declare(self._position(place), type, ruleset)
+        self._world.declare(self._position(place), type, ruleset)
+        return None
 
-    def pending(self, place: str | None = None) -> Any:
-        """pending ?{x y z}?"""
+    def pending(self, place: str | None = None) -> Value:
+        """Return the position of every pending change, or what one place is about to become."""
         if place is None:
             return _positions(self._world.pending_rows())
         return tuple(self._world.pending_at(self._position(place)) or ())
 
     def fill(self, type: str, ruleset: str, coordinates: str) -> None:
-        """fill type ruleset {x y z x y z ...}"""
+        """Place many cells at once, without a step."""
         most = self._world.max_cells
         words = coordinates.replace("{", " ").replace("}", " ").split(maxsplit=3 * most)
         if len(words) > 3 * most:
@@ -128,34 +138,31 @@ class Commands:
             raise UsageError from None
         self._world.put(places, type, ruleset)
 
-    def scores(self) -> Any:
-        """scores"""
+    def scores(self) -> Value:
+        """Return each ruleset, followed by its number of cells."""
         return tuple(chain(*self._world.scores().items()))
 
     def _position(self, place: str) -> Position:
         words = split_list(place)
         if len(words) != 3:
             raise CGPError(f"A position is three numbers, as in {{0 0 0}}, not {quoted(place)}.")
-        return checked([_number(word) for word in words])
+        return checked([_integer(word) for word in words])
 
     # Types and rules.
 
-    def type(self, name: str | None = None, colour: str | None = None) -> Any:
-        """type ?name? ?{r g b a}?"""
+    def type(self, name: str | None = None, colour: str | None = None) -> Value:
+        """Return every type's name, or one type's colour; or make or recolour a type."""
         book = self._world.book
         if name is None:
             return tuple(book.types)
         if colour is None:
             return book.colour(name)
         parts = split_list(colour)
-        return book.add_type(name, parts[0] if len(parts) == 1 else [*map(_number, parts)])
+        book.add_type(name, parts[0] if len(parts) == 1 else [*map(_number, parts)])
+        return None
 
-    def rule(self, *words: str) -> Any:
-        """rule
-        rule list name ?type?
-        rule add name
-        rule add name type ?index? {result {type operator number ...} ...}
-        rule insert|replace name type index {result {type operator number ...} ...}"""
+    def rule(self, *words: str) -> Value:
+        """List rulesets, their types or their rules; or add, insert or replace rules."""
         book = self._world.book
         match words:
             case []:
@@ -166,16 +173,18 @@ class Commands:
                 rules = book.rules(name, subject)
                 return tuple(chain(*((result, tuple(chain(*tests))) for result, tests in rules)))
             case ["add", name]:
-                return book.add_ruleset(name)
+                book.add_ruleset(name)
             case ["add", name, subject, listed]:
-                return book.add(name, subject, self._rules(listed))
+                book.add(name, subject, self._rules(listed))
             case ["add", name, subject, index, listed]:
-                return book.add(name, subject, self._rules(listed), after=_number(index))
+                book.add(name, subject, self._rules(listed), after=_integer(index))
             case ["insert", name, subject, index, listed]:
-                return book.insert(name, subject, _number(index), self._rules(listed))
+                book.insert(name, subject, _integer(index), self._rules(listed))
             case ["replace", name, subject, index, listed]:
-                return book.replace(name, subject, _number(index), self._rules(listed))
-        raise UsageError
+                book.replace(name, subject, _integer(index), self._rules(listed))
+            case _:
+                raise UsageError
+        return None
 
     def _rules(self, listed: str) -> list[Rule]:
         items, types = split_list(listed), self._world.book.types
@@ -190,32 +199,33 @@ class Commands:
     # The picture.
 
     def redraw(self) -> None:
-        """redraw"""
-        if self._verbosity == 2:
+        """Only report, if `verbose` asks for that. The viewer redraws after each command anyway."""
+        if self._verbosity == _REPORT_REDRAWS:
             print(f"redraw: {self._world.population:,} cells, {self._world.view}", file=sys.stderr)
 
-    def zplane(self, setting: str | None = None) -> Any:
-        """zplane ?on|off|layer?"""
+    def zplane(self, setting: str | None = None) -> Value:
+        """Return the layer of the cut view; or turn the cut on or off, or move it to a layer."""
         view = self._world.view
         if setting is None:
             return view.layer if view.cut else "off"
         if setting not in ("on", "off"):
-            view.layer = _number(setting)
+            view.layer = _integer(setting)
         view.cut = setting != "off"
         return None
 
-    def view(self, *words: str) -> Any:
-        """view ?ax ay?"""
+    def view(self, *words: str) -> Value:
+        """Return or set the degrees that the world is turned by, round x and y."""
         if not words:
             return tuple(map(_plain, self._world.view.angles))
         angles = split_list(" ".join(words))
         if len(angles) != 2:
             raise UsageError
-        self._world.view.angles = _number(angles[0]), _number(angles[1])
+        round_x, round_y = angles
+        self._world.view.angles = _number(round_x), _number(round_y)
         return None
 
-    def zoom(self, factor: str | None = None) -> Any:
-        """zoom ?factor|fit?"""
+    def zoom(self, factor: str | None = None) -> Value:
+        """Return or set the zoom. With "fit", it follows the size of the world."""
         view = self._world.view
         if factor is None:
             return _plain(view.zoom or DEFAULT_ZOOM)
@@ -223,7 +233,7 @@ class Commands:
         return None
 
     def colourby(self, what: str) -> None:
-        """colourby type|ruleset"""
+        """Choose whether a cell's colour shows its type or its ruleset."""
         if what not in ("type", "ruleset"):
             raise UsageError
         self._world.view.by_ruleset = what == "ruleset"
@@ -231,7 +241,7 @@ class Commands:
     # The interpreter.
 
     def verbose(self, level: str | None = None) -> int | None:
-        """verbose ?0|1|2?"""
+        """Return or set what is reported on standard error: 0 nothing, 1 steps, 2 redraws."""
         if level is None:
             return self._verbosity
         if level not in ("0", "1", "2"):
@@ -240,9 +250,11 @@ class Commands:
         return None
 
     def tag(self, command: str, script: str | None = None) -> str | None:
-        """tag command ?script?"""
-        if command not in NAMES:
-            raise CGPError(f"There is no command {quoted(command)}.{suggestion(command, NAMES)}")
+        """Return or set the script that runs after each use of a command."""
+        if command not in DNA_COMMANDS:
+            raise CGPError(
+                f"There is no command {quoted(command)}.{suggestion(command, DNA_COMMANDS)}"
+            )
         if script is None:
             return self.tags.get(command, "")
         if command == "quit":
@@ -251,34 +263,7 @@ class Commands:
         return None
 
 
-NAMES = [*(name for name in vars(Commands) if name[0] != "_"), "save", "source", "quit"]
-
-
-def as_command(name: str, method: Callable[..., Any], commands: Commands) -> Callable[..., Any]:
-    """A method that tells its usage when it is misused, and then runs its tag."""
-    parameters = signature(method).parameters.values()
-    single = [each for each in parameters if each.kind is not each.VAR_POSITIONAL]
-    least = sum(each.default is each.empty for each in single)
-    most = len(single) if len(single) == len(parameters) else inf
-
-    def command(*words: str) -> Any:
-        if sum(map(len, words)) > _LONGEST_COMMAND and name not in ("fill", "puts"):
-            raise LimitError(f"'{name}' takes at most {_LONGEST_COMMAND:,} characters.")
-        try:
-            if not least <= len(words) <= most:
-                raise UsageError
-            value = method(*words)
-        except UsageError:
-            forms = " or ".join(f"'{form.strip()}'" for form in str(method.__doc__).splitlines())
-            typed = " ".join(f"{{{word}}}" if " " in word else word for word in (name, *words))
-            raise CGPError(f"{quoted(typed)} should be {forms}.") from None
-        commands._fire(name)
-        return value
-
-    return command
-
-
-def _number(word: str) -> Any:
+def _number(word: str) -> float:
     for kind in (int, float):
         try:
             return kind(word)
@@ -287,9 +272,16 @@ def _number(word: str) -> Any:
     raise CGPError(f"{quoted(word)} is not a number.")
 
 
+def _integer(word: str) -> int:
+    """Read a number for a callee that checks that it is whole, and says what it is for."""
+    return cast(int, _number(word))
+
+
 def _plain(number: float) -> float:
+    """Return a whole number as an integer, so that Tcl shows no ".0"."""
     return int(number) if float(number).is_integer() else number
 
 
 def _positions(rows: CellTable) -> str:
-    return ("{%d %d %d} " * len(rows) % tuple(rows[:, :3].ravel().tolist())).rstrip()
+    """Return positions as a Tcl list. One format for them all is far quicker than one for each."""
+    return ("{%d %d %d} " * len(rows) % tuple(rows[:, XYZ].ravel().tolist())).rstrip()

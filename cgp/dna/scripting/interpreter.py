@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from io import StringIO
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import Self, TextIO
 
-from cgp.dna.scripting.commands import NAMES, Commands, UsageError, as_command
+from cgp.dna.scripting.commands import Commands
 from cgp.dna.scripting.opening import open_saved_world
 from cgp.dna.scripting.saving import HEADER, is_saved_world, save
-from cgp.dna.scripting.tcl import Sandbox, Stopped
+from cgp.dna.scripting.tcl import Command, Sandbox, Stopped
+from cgp.dna.scripting.usage import DNA_COMMANDS, FORMS, UsageError, as_command
 from cgp.dna.scripting.words import split_list
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, FormatError, LimitError, one_of, suggestion
@@ -25,11 +26,22 @@ SCRIPTS = {path.stem: path for path in sorted(_BUILT_IN.glob("*.tcl"))}
 
 _WITHHELD = ("exec", "open", "socket", "cd", "pwd", "glob", "load", "interp", "fconfigure")
 _MOST_KEPT_OUTPUT = 1 << 24  # characters, where they are gathered in memory
-_CHARACTERS_A_WRITE = 1 << 16
+_CHARACTERS_A_WRITE = 1 << 16  # between two checks for Ctrl-C
 
 
 def load(script: PathLike, runner: str = "events", max_cells: int | None = None) -> World:
-    """The world that a script, a saved world or a built-in name leaves behind."""
+    """Return the world that a script leaves behind, or that a saved world holds.
+
+    Args:
+        script: A path, or the name of one of the built-in `SCRIPTS`.
+        runner, max_cells: Those of the new `World`.
+
+    Raises:
+        ScriptError: Tcl found an error.
+        LimitError: A limit on cells, memory or size was met.
+        FormatError: A file is empty, is not UTF-8, or is a damaged saved world.
+        CGPError: There is no such script, a command was refused, or Python has no Tcl.
+    """
     world = World(runner, max_cells)
     try:
         with Interpreter(world) as interpreter:
@@ -48,21 +60,30 @@ class Interpreter:
         watched: `simulate` returns at once, and leaves the running to a viewer.
 
     Attributes:
-        has_quit: Whether a script has said `quit`.
+        commands: The commands that act on the world, with their tags.
+        has_quit: Whether the latest script said `quit`.
+        has_printed: Whether any script has written to `output`.
     """
 
     def __init__(self, world: World, output: TextIO | None = None, watched: bool = False) -> None:
         self.world, self.output = world, output
         self.has_quit = self.has_printed = False
-        table: dict[str, Callable[..., Any]] = {}
+        self._folders = [Path.cwd().resolve()]  # that scripts may reach; the working one is first
+        table: dict[str, Command] = {}  # filled in below, since the commands need the sandbox
         self._tcl = Sandbox(table, self._room_after)
         self.commands = Commands(world, self._tcl, watched)
-        self._folders = [Path.cwd().resolve()]
-        self._usages: dict[str, str] = {}
-        for name in (*NAMES, "puts", "flush", "exit", "help", "unknown"):
-            method = getattr(self.commands, name, None) or getattr(self, f"_{name}")
-            table[name] = as_command(name, method, self.commands)
-            self._usages[name] = " | ".join(map(str.strip, str(method.__doc__).splitlines()))
+        beyond_the_world: dict[str, Command] = {
+            "save": self._save,
+            "source": self._source,
+            "quit": self._quit,
+            "puts": self._puts,
+            "flush": self._flush,
+            "exit": self._exit,
+            "help": self._help,
+            "unknown": self._unknown,
+        }
+        for name, method in (self.commands.by_name() | beyond_the_world).items():
+            table[name] = as_command(name, method, self.commands.run_tag)
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +92,7 @@ class Interpreter:
         self.close()
 
     def close(self) -> None:
-        """End Tcl. The world stays as it is."""
+        """Discard Tcl's procs and variables, and stop any script. The world stays as it is."""
         self._tcl.close()
 
     def stop(self) -> None:
@@ -79,7 +100,16 @@ class Interpreter:
         self._tcl.stop()
 
     def evaluate(self, script: str) -> str:
-        """Run some commands, and return the value of the last."""
+        """Run some commands, and return the value of the last.
+
+        After an error or Ctrl-C, the world is as far as the commands got.
+
+        Raises:
+            ScriptError: Tcl found an error.
+            LimitError: A limit on cells, memory or size was met.
+            FormatError: A file is empty, is not UTF-8, or is a damaged saved world.
+            CGPError: A command was refused, `stop` was called, or Python has no Tcl.
+        """
         return self._run(lambda: self._tcl.evaluate(script))
 
     def source(self, script: PathLike) -> None:
@@ -87,6 +117,13 @@ class Interpreter:
 
         A script may source the files beside it. After an error or Ctrl-C, the world is as far as
         the script got; a saved world is opened whole or not at all.
+
+        Raises:
+            ScriptError: Tcl found an error.
+            LimitError: A limit on cells, memory or size was met.
+            FormatError: A file is empty, is not UTF-8, or is a damaged saved world.
+            CGPError: There is no such script, a command was refused, `stop` was called, or
+                Python has no Tcl.
         """
         path = Path(script).expanduser()
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -118,14 +155,14 @@ class Interpreter:
             return ""
 
     def _room_after(self, words: Sequence[str]) -> int:
+        """Return how many more declarations like this command are sure to succeed."""
         is_declaration = words[0] == "cell" and len(words) > 2
-        return (
-            self.world.room_to_declare
-            if is_declaration and not self.commands.tags.get("cell")
-            else 0
-        )
+        if is_declaration and not self.commands.tags.get("cell"):  # a tag could do anything
+            return self.world.room_to_declare
+        return 0
 
     def _within_reach(self, name: str, folder: Path) -> Path:
+        """Return the real path of a file, if scripts may reach it. Links are followed first."""
         with suppress(OSError, ValueError, RuntimeError):
             path = (folder / name).resolve()
             if any(path.is_relative_to(each) for each in self._folders):
@@ -135,7 +172,7 @@ class Interpreter:
     # The commands that reach beyond the world.
 
     def _source(self, name: str) -> str:
-        """source file"""
+        """Run a file beside the running script, or in the working folder; or a built-in script."""
         beside = [path.parent for path in self._tcl.files[-1:]]
         for folder in (*beside, self._folders[0]):
             if os.path.isfile(folder / name):  # noqa: PTH113 (never raises)
@@ -146,7 +183,7 @@ class Interpreter:
         return self._read(self._within_reach(name, folder))
 
     def _save(self, name: str) -> None:
-        """save file"""
+        """Save the world in the working folder, but never over anything but a saved world."""
         path = self._within_reach(name, self._folders[0])
         inside = [path.relative_to(each) for each in self._folders if path.is_relative_to(each)]
         if all(any(part.startswith(".") for part in each.parts) for each in inside):
@@ -166,21 +203,23 @@ class Interpreter:
         print(f"cgp: {done} {quoted(name, 200)}.", file=sys.stderr)
 
     def _quit(self) -> None:
-        """quit"""
+        """End the script, in a way that it cannot catch."""
         self.has_quit = True
         self._tcl.stop()
         self._tcl.check()
 
     def _exit(self, status: str = "0") -> None:
-        """exit ?status?"""
+        """End the script, with an error unless the status is 0."""
         if status != "0":
             raise CGPError(f"The script ended with the status {quoted(status)}.")
         self._quit()
 
     def _puts(self, *words: str) -> None:
-        """puts ?-nonewline? ?stdout|stderr? text"""
-        end = "" if len(words) > 1 and words[0] == "-nonewline" else "\n"
-        match words[not end :]:
+        """Print some text, without the control characters that a terminal would act on."""
+        end = "\n"
+        if len(words) > 1 and words[0] == "-nonewline":
+            words, end = words[1:], ""
+        match words:
             case [text] | ["stdout", text]:
                 file, self.has_printed = self.output or sys.stdout, True
             case ["stderr", text]:
@@ -199,19 +238,19 @@ class Interpreter:
         file.write(end)
 
     def _flush(self, channel: str) -> None:
-        """flush stdout|stderr"""
+        """Flush a channel."""
         if channel not in ("stdout", "stderr"):
             raise UsageError
         (sys.stderr if channel == "stderr" else self.output or sys.stdout).flush()
 
     def _help(self, name: str | None = None) -> str:
-        """help ?command?"""
-        return (
-            " ".join(NAMES) if name is None else self._usages[one_of(name, self._usages, "command")]
-        )
+        """Return the names of the commands, or the forms of one."""
+        if name is None:
+            return " ".join(DNA_COMMANDS)
+        return " | ".join(FORMS[one_of(name, FORMS, "command")])
 
     def _unknown(self, *words: str) -> None:
-        """unknown command"""
+        """Raise the error for a command that does not exist. Tcl calls this by itself."""
         name = "".join(words[:1])
         if name in _WITHHELD:
             raise CGPError(

@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from cgp.dna.scripting.commands import Commands, as_command
+from cgp.dna.scripting.commands import Commands
 from cgp.dna.scripting.saving import FORMAT, HEADER
 from cgp.dna.scripting.tcl import Sandbox
+from cgp.dna.scripting.usage import as_command
 from cgp.dna.scripting.words import CommandReader, SubstitutionError
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, FormatError, LimitError
@@ -40,7 +41,8 @@ def open_saved_world(world: World, path: Path, check: Callable[[], None]) -> Non
     with world.copy() as draft:
         # These commands never call Tcl, and a new `Commands` has no tags.
         commands = Commands(draft, Sandbox({}), watched=False)
-        known = {name: as_command(name, getattr(commands, name), commands) for name in _KNOWN}
+        methods = commands.by_name()
+        known = {name: as_command(name, methods[name], commands.run_tag) for name in _KNOWN}
         reader, is_whole = CommandReader(text), False
         for name, *words in _located(reader, path):
             check()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cgp.dna.lattice import latest
+from cgp.dna.lattice import KIND, XYZ, latest
 from cgp.dna.scripting.words import as_list, as_word
 from cgp.dna.world import World
 from cgp.support.files import PathLike, atomic_write
@@ -17,14 +17,23 @@ _CELLS_A_COMMAND = 20_000
 
 
 def save(world: World, path: PathLike, comment: str = "") -> None:
-    """Write a script from which `load` resumes exactly."""
+    """Write a saved world, from which `load` resumes exactly.
+
+    After an error or Ctrl-C, the path is as it was.
+
+    Args:
+        comment: Some text for the top of the file.
+
+    Raises:
+        CGPError: The file cannot be written.
+    """
     with atomic_write(path) as file:
         for line in _lines(world, comment):
             file.write(f"{line}\n".encode())
 
 
 def is_saved_world(path: PathLike) -> bool:
-    """Whether a file begins with a saved world's header. If so, it is data and is never run."""
+    """Return whether a file begins with a saved world's header. If so, it is never run."""
     with (
         suppress(OSError),
         Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file,
@@ -48,8 +57,9 @@ def _lines(world: World, comment: str) -> Iterator[str]:
                 tests = as_list(part for condition in conditions for part in condition)
                 yield f"rule add {as_word(name)} {as_word(subject)} {{{as_word(result)} {tests}}}"
     rows = latest(world.rows())
-    for kind, cell in sorted(enumerate(book.kinds), key=lambda each: each[1]):
-        places = rows[rows[:, 3] == kind, :3]
+    # By name, since the numbers of kinds depend on the order in which the world was built.
+    for cell, kind in sorted((cell, kind) for kind, cell in enumerate(book.kinds)):
+        places = rows[rows[:, KIND] == kind, XYZ]
         for start in range(0, len(places), _CELLS_A_COMMAND):
             batch = places[start : start + _CELLS_A_COMMAND]
             listed = "  %d %d %d\n" * len(batch) % tuple(batch.ravel().tolist())

@@ -11,6 +11,7 @@ are the commands that are named on this program's command line, which the parent
 
 The parent answers a call or a question with "return". Before that it may send attempts of its own,
 as `source` does. A "tell" is a call that cannot fail and has no value, so it gets no answer.
+*Room* is how many more declarations are sure to succeed; see `_Declarations`.
 """
 
 import _tkinter
@@ -22,9 +23,21 @@ import sys
 from cgp.support.channel import Message, channel_to_parent
 
 _TRUSTED_SCRIPT = """
-interp create -safe child
-interp hide child interp
-interp alias child clock {}  ;# the usual one loads locales and time zones, outside the sandbox
+set system_encoding [encoding system]
+
+# Makes the safe interpreter, `child`, in place of any earlier one.
+proc start_afresh {} {
+    if {[interp exists child]} {interp delete child}
+    encoding system $::system_encoding  ;# it is shared, and older Tcls let a script set it
+    interp create -safe child
+    interp hide child interp
+    # The usual `clock` loads locales and time zones, outside the sandbox.
+    interp alias child clock {} only clock {seconds milliseconds microseconds clicks}
+    interp alias child file {} only file {dirname extension join rootname split tail}
+    foreach name $::commands {interp alias child $name {} call $name}
+    interp limit child time -command {if {![lindex [ask stopping?] 1]} renew}
+    return
+}
 
 # A Python exception would arrive with no message, so Python returns a code and a value.
 proc call {args} {
@@ -38,19 +51,17 @@ proc only {command allowed args} {
     }
     $command {*}$args
 }
-interp alias child clock {} only clock {seconds milliseconds microseconds clicks}
-interp alias child file {} only file {dirname extension join rootname split tail}
 
 # A script that is past its time limit cannot catch that, so not renewing the limit stops it.
 proc renew {} {
     set due [expr {[clock milliseconds] + 50}]
     interp limit child time -seconds [expr {$due / 1000}] -milliseconds [expr {$due % 1000}]
 }
-interp limit child time -command {if {![lindex [ask stopping?] 1]} renew}
+
 proc attempt {args} {
     renew
     set code [catch $args value options]
-    if {$code in {3 4}} {
+    if {$code in {3 4}} {  ;# the codes of break and continue
         return [list 1 {'break' or 'continue' is outside a loop} {}]
     }
     list [expr {$code == 1}] $value [expr {$code == 1 ? [dict get $options -errorinfo] : ""}]
@@ -69,26 +80,31 @@ class _Declarations:
     """
 
     def __init__(self) -> None:
-        self._accepted: set[tuple[str, ...]] = set()
+        self._accepted: set[tuple[str, ...]] = set()  # each a type and a ruleset
         self._room = 0
 
     def note(self, words: tuple[str, ...], room: int) -> None:
         """The parent has answered a command. Only an accepted declaration comes with room."""
         self._room = room
         if room:
-            self._accepted.add(words[2:])
+            _cell, _position, *type_and_ruleset = words
+            self._accepted.add(tuple(type_and_ruleset))
         else:
             self._accepted.clear()
 
     def take(self, words: tuple[str, ...]) -> bool:
         """Whether a command is sure to succeed. If so, it has used up room."""
-        if not (self._room and words[:1] == ("cell",) and words[2:] in self._accepted):
+        if not (self._room and len(words) > 2):
             return False
-        if not (position := _POSITION.fullmatch(words[1])):
+        command, place, *type_and_ruleset = words
+        if command != "cell" or tuple(type_and_ruleset) not in self._accepted:
+            return False
+        if not (position := _POSITION.fullmatch(place)):
             return False
         x, y, z = map(int, position.groups())
         is_valid = (x + y) % 2 == 0 and y % 3 == z % 2  # `lattice` would take too long to import
-        self._room -= is_valid
+        if is_valid:
+            self._room -= 1
         return is_valid
 
 
@@ -103,6 +119,7 @@ def serve(most_bytes: int, commands: list[str]) -> None:
     declarations = _Declarations()
 
     def obey_until_return() -> Message:
+        """Carry out attempts until the parent sends "return", and return what came with that."""
         while (message := parent.receive())[0] == "attempt":
             declarations.note((), room=0)
             answer = tcl.call("attempt", *message[1:])
@@ -111,6 +128,7 @@ def serve(most_bytes: int, commands: list[str]) -> None:
         return message[1:]
 
     def ask(kind: str, *words: str) -> Message:
+        """Pass a call or a question from Tcl to the parent. Return Tcl's code, and a value."""
         try:
             if declarations.take(words):
                 parent.send("tell", *words)
@@ -125,8 +143,9 @@ def serve(most_bytes: int, commands: list[str]) -> None:
 
     tcl.createcommand("ask", ask)
     tcl.eval(_TRUSTED_SCRIPT)
-    for name in commands:
-        tcl.call("interp", "alias", "child", name, "", "call", name)
+    tcl.call("set", "commands", tuple(commands))
+    tcl.call("start_afresh")
+    os.chdir(os.sep)  # a process that is kept must not keep the user's folder in use
     obey_until_return()
 
 

@@ -1,6 +1,11 @@
-"""Tcl's way of writing words and lists, with nothing substituted and nothing run."""
+"""Tcl's way of writing words and lists, with nothing substituted and nothing run.
+
+A word is bare, "quoted" or {braced}. Backslashes are undone in the first two, and braces nest.
+Having this in Python lets a saved world be read without Tcl, and a list without a message to it.
+"""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 from cgp.support.errors import FormatError
@@ -8,6 +13,7 @@ from cgp.support.text import quoted
 
 _SPACE = " \t\n\r\v\f"
 
+# Lists, and what they share with commands. `++` and `*+` never go back, so no text is slow to read.
 _IS_PLAIN = re.compile(r"[\w .+-]*", re.ASCII).fullmatch
 _LIST_GAP = re.compile(rf"[{_SPACE}]*")
 _LIST_ITEM = re.compile(rf"(?:[^{_SPACE}\\]|\\\n[ \t]*|\\.?)++", re.DOTALL)
@@ -19,6 +25,7 @@ _ESCAPE = re.compile(
 )
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
+# Commands.
 _WORD_GAP = re.compile(r"(?:[ \t\v\f\r]|\\\n)*+")
 _COMMAND_GAP = re.compile(rf"(?:[{_SPACE};]|\\\n|#(?:[^\n\\]|\\.)*+)*+", re.DOTALL)
 _BARE_WORD = re.compile(rf"(?:[^{_SPACE};\\]|\\[^\n])++")
@@ -30,17 +37,21 @@ class SubstitutionError(FormatError):
 
 
 def as_word(value: object) -> str:
-    """Printable text as one word of a command or a list."""
+    """Return printable text as one word of a command or a list, with backslashes where needed."""
     return re.sub(r'[ "#$;\[\\\]{}]', r"\\\g<0>", str(value)) or "{}"
 
 
 def as_list(values: Iterable[object]) -> str:
-    """Values as one word, which is a list of them."""
+    """Return values as one word, which is a list of them."""
     return "{" + " ".join(map(as_word, values)) + "}"
 
 
 def split_list(text: str) -> list[str]:
-    """The items of a list. Raises FormatError if a brace or a quote is out of place."""
+    """Return the items of a Tcl list.
+
+    Raises:
+        FormatError: A brace or a quote is out of place.
+    """
     if _IS_PLAIN(text):
         return text.split()
     items, at = [], _past(_LIST_GAP, text, 0)
@@ -98,8 +109,11 @@ def _word_at(text: str, at: int, bare: re.Pattern[str]) -> tuple[str, int]:
     if text[at] == "{":
         depth, end = 1, at + 1
         while depth and (mark := _BRACE_OR_ESCAPE.search(text, end)):
-            depth += (mark[0] == "{") - (mark[0] == "}")
-            end = mark.end() + (mark[0] == "\\")  # an escaped brace does not count
+            end = mark.end()
+            if mark[0] == "\\":
+                end += 1  # an escaped brace does not count
+            else:
+                depth += 1 if mark[0] == "{" else -1
         if not depth:
             return text[at + 1 : end - 1], end
     elif text[at] == '"':
@@ -123,5 +137,5 @@ def _character(escape: str) -> str:
     if escape[0] in "01234567":
         return chr(int(escape, 8))
     if len(escape) > 1:
-        return chr(min(int(escape[1:], 16), 0x10FFFF))
+        return chr(min(int(escape[1:], 16), sys.maxunicode))
     return _CONTROLS.get(escape, escape)

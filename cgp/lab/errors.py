@@ -1,5 +1,6 @@
 """The ways in which running a model can fail, and how a failure is shown to its author."""
 
+import reprlib
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,14 @@ class Inexact(Exception):
 
     The message is a clause that says which. `Grid` catches this, and runs the phase as tasks.
     """
+
+
+def unused_result(result: object, method: str) -> TypeError:
+    """Return the error for a method that is called for its effect, and has returned something."""
+    return TypeError(
+        f"`{method}` returned {reprlib.repr(result)}, which nothing would use. It should set"
+        " the cell's fields, as in `self.alive = True`, and return nothing."
+    )
 
 
 def blame(error: BaseException, where: str) -> ModelError:

@@ -23,11 +23,11 @@ import numpy as np
 
 from cgp.lab import storage
 from cgp.lab.arrays import CellArray, Rows, copy_of, read_only
-from cgp.lab.errors import Inexact, NotCompilable, blaming_the_model
+from cgp.lab.errors import Inexact, NotCompilable, blaming_the_model, unused_result
 from cgp.lab.model import Cell, Model
 from cgp.lab.parameters import RESERVED, changed
 from cgp.lab.runner import Conditions, Phase, Runner, observations_of, phases_of
-from cgp.lab.schema import check_no_result, offsets_of, schema_of
+from cgp.lab.schema import offsets_of, schema_of
 from cgp.lab.tasks import TaskRunner
 from cgp.network.settings import Settings
 from cgp.support.errors import CGPError, LimitError, check_type, one_of, whole_number
@@ -245,7 +245,8 @@ class Grid(Stepper):
         """
         cell = self.cell(x, y)
         with blaming_the_model(f"in `click` of the cell ({x}, {y})"):
-            check_no_result(cell.click(), "click")  # type: ignore[func-returns-value]
+            if (result := cell.click()) is not None:  # type: ignore[func-returns-value]
+                raise unused_result(result, "click")
         self.put(x, y, cell)
 
     def set(self, **parameters: object) -> None:

@@ -10,13 +10,12 @@ The last two have the fields of all the classes, so that any two cells have the 
 field that a cell's class lacks is 0, and a last field, `kind`, says which class it is of.
 """
 
-import reprlib
 import struct
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from math import isnan
-from typing import NamedTuple, get_type_hints
+from typing import get_type_hints
 
 import attrs
 import numpy as np
@@ -38,19 +37,6 @@ FieldType = type[int] | type[float] | type[bool]
 _NUMPY_TYPES: dict[type, type[np.generic]] = {float: np.float64, int: np.int64, bool: np.bool_}
 _STRUCT_CODES: dict[type, str] = {float: "d", int: "q", bool: "?"}
 _SHAPES: tuple[Shape, ...] = ("square", "diamond", "disc", "hexagon")
-
-
-class _Field(NamedTuple):
-    position: int  # in a `Seen`
-    name: str
-    type: FieldType
-
-
-class _Layout(NamedTuple):
-    """Where the fields of one cell class go in a `Seen`."""
-
-    blank: list[float]  # zeros, and then the class's `kind`
-    fields: list[_Field]
 
 
 class Schema:
@@ -88,13 +74,13 @@ class Schema:
         seen_class = type("Seen", (namedtuple("Seen", self.names), Seen), {"__slots__": ()})
         self.make_seen: Callable[[Iterable[float]], Seen] = partial(tuple.__new__, seen_class)
 
-        zeros = [self.types[name]() for name in fields]
-        self._layouts = {
-            cell_class: _Layout(
-                [*zeros, kind], [_Field(fields.index(name), name, self.types[name]) for name in own]
-            )
-            for kind, (cell_class, own) in enumerate(zip(classes, self.own_fields, strict=True))
-        }
+        self._zeros = [self.types[name]() for name in fields]
+        self._kind_of_class = {cell_class: kind for kind, cell_class in enumerate(classes)}
+        # (position in a record, name, type). Plain tuples unpack faster than named ones.
+        self._fields_of_kind = [
+            [(fields.index(name), name, self.types[name]) for name in own]
+            for own in self.own_fields
+        ]
 
     def cell_of(self, seen: Seen) -> Cell:
         """Return a new instance of the user's class. No `__init__` or validator is run."""
@@ -102,7 +88,7 @@ class Schema:
         cell = object.__new__(cell_class)
         # `setattr` is the faster, but would run a class's validators and converters.
         set_field = setattr if cell_class.__setattr__ is object.__setattr__ else object.__setattr__
-        for position, name, _ in self._layouts[cell_class].fields:
+        for position, name, _ in self._fields_of_kind[seen.kind]:
             set_field(cell, name, seen[position])
         return cell
 
@@ -113,11 +99,11 @@ class Schema:
             TypeError: The cell is of another class, or a field could not hold its value exactly.
             OverflowError: An int is past 64 bits.
         """
-        if type(cell) not in self._layouts:
+        kind = self._kind_of_class.get(type(cell))
+        if kind is None:
             raise TypeError(f"{cell!r} is not of one of the model's cell_classes")
-        blank, fields = self._layouts[type(cell)]
-        values = blank.copy()
-        for position, name, wanted in fields:
+        values = [*self._zeros, kind]
+        for position, name, wanted in self._fields_of_kind[kind]:
             values[position] = _converted(getattr(cell, name), wanted, name)
         return tuple(values)
 
@@ -129,12 +115,13 @@ class Schema:
             TypeError: It is of another class, or a field could not hold its value exactly.
             OverflowError: An int is past 64 bits.
         """
-        for name in cell.__dict__:  # nearly always empty, since attrs keeps fields in slots
-            if name not in (own := self.own_fields[self.classes.index(type(cell))]):
+        seen = self.make_seen(self.values_of(cell))
+        for name in vars(cell):  # nearly always empty, since attrs keeps fields in slots
+            if name not in (own := self.own_fields[seen.kind]):
                 raise AttributeError(
                     f"{type(cell).__name__} has no field '{name}'.{suggestion(name, own)}"
                 )
-        return self.make_seen(self.values_of(cell))
+        return seen
 
     def seen_after(self, cell: Cell, before: Seen) -> Seen:
         """Return a cell as a `Seen`, after a method has run on what `cell_of(before)` gave.
@@ -150,7 +137,7 @@ class Schema:
         if cell.__dict__ or type(cell) is not cell_class:
             return self.seen_of(cell)
         values = None
-        for position, name, wanted in self._layouts[cell_class].fields:
+        for position, name, wanted in self._fields_of_kind[before.kind]:
             value = getattr(cell, name)
             if value is not before[position]:  # what it was given needs no check
                 values = values or list(before)
@@ -233,15 +220,6 @@ def _converted(value: object, wanted: FieldType, name: str) -> float:
     if wanted is int and not -INT64_END <= int(value) < INT64_END:
         raise OverflowError(f"the field '{name}' cannot hold {value}, which passes 64 bits")
     return wanted(value)
-
-
-def check_no_result(result: object, method: str) -> None:
-    """Raise `TypeError` if a method that is called for its effect has returned something."""
-    if result is not None:
-        raise TypeError(
-            f"`{method}` returned {reprlib.repr(result)}, which nothing would use. It should set"
-            " the cell's fields, as in `self.alive = True`, and return nothing."
-        )
 
 
 def offsets_of(model: Model) -> list[Offset]:

@@ -12,18 +12,19 @@ each step in `partners`.
 """
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cgp.core.topology import Point as Offset
 from cgp.lab.arrays import CellArray
-from cgp.lab.errors import blame
-from cgp.lab.model import Lab, Seen, lab_at
+from cgp.lab.errors import blame, unused_result
+from cgp.lab.model import Cell, Lab, Seen, lab_at
 from cgp.lab.partners import NO_ONE, NO_RANK, proposer
 from cgp.lab.randomness import partnership_key, phase_key
 from cgp.lab.runner import Conditions, Phase
-from cgp.lab.schema import Schema, check_no_result
+from cgp.lab.schema import Schema
 from cgp.network.network import Network, open_network
 from cgp.network.procedure import CGP, Context
 from cgp.network.wiring import Wiring
@@ -50,6 +51,7 @@ class _State(NamedTuple):
     rank: int = NO_RANK
 
 
+_seen_in = attrgetter("seen")
 _Heard = tuple[_State, ...]
 _Work = Callable[[_State, _Heard, int, Lab], _State]
 """What a task does in one tick: (its state, its neighbours', its index, the lab) -> its next."""
@@ -189,17 +191,20 @@ class TaskRunner:
         return unpaired
 
     def _update(self, state: _State, heard: _Heard, index: int, lab: Lab) -> _State:
+        if self._schema.classes[state.seen.kind].update is Cell.update:  # which does nothing
+            return state
         return self._change(state, "update", lab_at(lab, index))
 
     def _observe(self, state: _State, heard: _Heard, index: int, lab: Lab) -> _State:
-        return self._change(state, "observe", [other.seen for other in heard], lab_at(lab, index))
+        return self._change(state, "observe", list(map(_seen_in, heard)), lab_at(lab, index))
 
     # Calling the user's methods.
 
     def _change(self, state: _State, method: str, *arguments: object) -> _State:
         """Call `interact`, `update` or `observe`, and return the state of the cell afterwards."""
         cell = self._schema.cell_of(state.seen)
-        check_no_result(getattr(cell, method)(*arguments), method)
+        if (result := getattr(cell, method)(*arguments)) is not None:
+            raise unused_result(result, method)
         seen = self._schema.seen_after(cell, state.seen)
         return state if seen is state.seen else self._state_of(seen)
 
@@ -207,7 +212,8 @@ class TaskRunner:
         """Call `seeks` or `accepts`, and return the answer."""
         cell = self._schema.cell_of(seen)
         answer = bool(getattr(cell, method)(*arguments))
-        if self._schema.seen_after(cell, seen) != seen:
+        after = self._schema.seen_after(cell, seen)
+        if after is not seen and after != seen:
             raise TypeError(
                 f"`{method}` changed the cell, and that would be lost. It only answers; make the"
                 " change in `interact` or `update`."

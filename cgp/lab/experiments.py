@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import product
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from cgp.lab.grid import RUNNERS, Grid
 from cgp.lab.model import Model
@@ -11,11 +11,14 @@ from cgp.lab.models import model_named
 from cgp.lab.parameters import changed, plain
 from cgp.lab.schema import offsets_of
 from cgp.lab.tables import Row, Table
-from cgp.parallel.cluster import ClusterName, DaskExecutor
+from cgp.parallel.executor import Executor
 from cgp.parallel.threads import ThreadExecutor
 from cgp.support.errors import CGPError, check_type, one_of, whole_number
 from cgp.support.stepping import Progress
 from cgp.support.text import quoted
+
+if TYPE_CHECKING:
+    from cgp.parallel.cluster import ClusterName
 
 T = TypeVar("T")
 
@@ -113,10 +116,7 @@ def sweep(
     for choice in choices:  # refuse a bad value before anything has run
         offsets_of(_model_with(model, choice))
     rows: Table = []
-    executor = (
-        DaskExecutor(cluster, workers) if cluster else ThreadExecutor(workers, wait_for_jobs=True)
-    )
-    with closing(executor):
+    with closing(_executor(cluster, workers)) as executor:
         for handle in [
             executor.submit(worker, _last_row, model, choice, seed, steps, runner)
             for worker, (choice, seed) in enumerate(product(choices, seeds))
@@ -125,6 +125,14 @@ def sweep(
             if progress:
                 progress(len(rows))
     return rows
+
+
+def _executor(cluster: "ClusterName | None", workers: int | None) -> Executor:
+    if not cluster:
+        return ThreadExecutor(workers, wait_for_jobs=True)
+    from cgp.parallel.cluster import DaskExecutor  # which loads asyncio, and so slows every start
+
+    return DaskExecutor(cluster, workers)
 
 
 def _listed(values: Iterable[T], what: str) -> list[T]:

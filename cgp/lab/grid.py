@@ -28,8 +28,6 @@ from cgp.lab.model import Cell, Model
 from cgp.lab.parameters import RESERVED, changed
 from cgp.lab.runner import Conditions, Phase, Runner, observations_of, phases_of
 from cgp.lab.schema import offsets_of, schema_of
-from cgp.lab.tasks import TaskRunner
-from cgp.network.settings import Settings
 from cgp.support.errors import CGPError, LimitError, check_type, one_of, whole_number
 from cgp.support.files import PathLike
 from cgp.support.hashing import fingerprint
@@ -38,8 +36,10 @@ from cgp.support.pacing import SLICE_SECONDS
 from cgp.support.stepping import Stepper, checked
 from cgp.support.text import printable
 
+# Each runner is imported when it is first needed, since numba and trio both take long to load.
 if TYPE_CHECKING:
     from cgp.lab.compiler.runner import CompiledRunner
+    from cgp.lab.tasks import TaskRunner
 
 RUNNERS = ("auto", "compiled", "tasks")
 
@@ -88,13 +88,8 @@ class Grid(Stepper):
         **settings: Any,
     ) -> None:
         one_of(runner, RUNNERS, "runner")
-        check_options(settings, options_of(Settings), "A grid")
-        Settings(**settings)  # refuses a bad value now, rather than when the tasks start
-        if settings and runner == "compiled":
-            raise CGPError(
-                f"The compiled runner has no network, so it cannot honour {', '.join(settings)}."
-                " Use runner='tasks'."
-            )
+        if settings:
+            _check_settings(settings, runner)
         self._model = changed(model, {})  # which checks the parameters' types
         self.seed = whole_number(seed, "The seed", 0)
         self.time = 0
@@ -430,19 +425,34 @@ class Grid(Stepper):
 
     # The runners, which are started when first needed.
 
-    def _tasks(self) -> TaskRunner:
+    def _tasks(self) -> "TaskRunner":
         if self._task_runner is None:
+            from cgp.lab.tasks import TaskRunner
+
             shape, offsets = (self.model.height, self.model.width), offsets_of(self.model)
             self._task_runner = TaskRunner(self._schema, offsets, shape, **self._settings)
         return self._task_runner
 
     def _compiled(self) -> "CompiledRunner":
         if self._compiled_runner is None:
-            from cgp.lab.compiler.runner import CompiledRunner  # numba takes long to import
+            from cgp.lab.compiler.runner import CompiledRunner
 
             shape, offsets = (self.model.height, self.model.width), offsets_of(self.model)
             self._compiled_runner = CompiledRunner(self._schema, offsets, shape)
         return self._compiled_runner
+
+
+def _check_settings(settings: dict[str, Any], runner: str) -> None:
+    """Refuse a network's settings now, rather than when the tasks start."""
+    from cgp.network.settings import Settings
+
+    check_options(settings, options_of(Settings), "A grid")
+    Settings(**settings)
+    if runner == "compiled":
+        raise CGPError(
+            f"The compiled runner has no network, so it cannot honour {', '.join(settings)}."
+            " Use runner='tasks'."
+        )
 
 
 def _python_numbers(named: object, method: str) -> dict[str, float | None]:

@@ -14,7 +14,7 @@ import struct
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
-from math import isnan
+from math import inf, isnan
 from typing import get_type_hints
 
 import attrs
@@ -35,6 +35,12 @@ INT64_END = 1 << 63
 FieldType = type[int] | type[float] | type[bool]
 
 _NUMPY_TYPES: dict[type, type[np.generic]] = {float: np.float64, int: np.int64, bool: np.bool_}
+# A value of a field's own type that lies in this range needs no more checking. NaN lies in none.
+_RANGES: dict[type, tuple[float, float]] = {
+    float: (-inf, inf),
+    int: (-INT64_END, INT64_END - 1),
+    bool: (False, True),
+}
 _STRUCT_CODES: dict[type, str] = {float: "d", int: "q", bool: "?"}
 _SHAPES: tuple[Shape, ...] = ("square", "diamond", "disc", "hexagon")
 
@@ -76,9 +82,12 @@ class Schema:
 
         self._zeros = [self.types[name]() for name in fields]
         self._kind_of_class = {cell_class: kind for kind, cell_class in enumerate(classes)}
-        # (position in a record, name, type). Plain tuples unpack faster than named ones.
+        # (position in a record, name, type, range). Plain tuples unpack faster than named ones.
         self._fields_of_kind = [
-            [(fields.index(name), name, self.types[name]) for name in own]
+            [
+                (fields.index(name), name, self.types[name], _RANGES[self.types[name]])
+                for name in own
+            ]
             for own in self.own_fields
         ]
 
@@ -88,7 +97,7 @@ class Schema:
         cell = object.__new__(cell_class)
         # `setattr` is the faster, but would run a class's validators and converters.
         set_field = setattr if cell_class.__setattr__ is object.__setattr__ else object.__setattr__
-        for position, name, _ in self._fields_of_kind[seen.kind]:
+        for position, name, _, _ in self._fields_of_kind[seen.kind]:
             set_field(cell, name, seen[position])
         return cell
 
@@ -103,8 +112,10 @@ class Schema:
         if kind is None:
             raise TypeError(f"{cell!r} is not of one of the model's cell_classes")
         values = [*self._zeros, kind]
-        for position, name, wanted in self._fields_of_kind[kind]:
-            values[position] = _converted(getattr(cell, name), wanted, name)
+        for position, name, wanted, (least, most) in self._fields_of_kind[kind]:
+            value = getattr(cell, name)
+            is_plain = type(value) is wanted and least <= value <= most
+            values[position] = value if is_plain else _converted(value, wanted, name)
         return tuple(values)
 
     def seen_of(self, cell: Cell) -> Seen:
@@ -137,11 +148,12 @@ class Schema:
         if cell.__dict__ or type(cell) is not cell_class:
             return self.seen_of(cell)
         values = None
-        for position, name, wanted in self._fields_of_kind[before.kind]:
+        for position, name, wanted, (least, most) in self._fields_of_kind[before.kind]:
             value = getattr(cell, name)
             if value is not before[position]:  # what it was given needs no check
                 values = values or list(before)
-                values[position] = _converted(value, wanted, name)
+                is_plain = type(value) is wanted and least <= value <= most
+                values[position] = value if is_plain else _converted(value, wanted, name)
         return self.make_seen(values) if values else before
 
     def array_of(self, columns: CellArray | Mapping[str, ArrayLike], model: Model) -> CellArray:
@@ -205,12 +217,6 @@ def _field_types(classes: tuple[type[Cell], ...]) -> dict[str, FieldType]:
 
 def _converted(value: object, wanted: FieldType, name: str) -> float:
     """Return a value as its field's type. Only a float field may round it."""
-    # The usual cases come first, since the task runner does this for every change of a field.
-    if type(value) is wanted:
-        if isinstance(value, int) and value.bit_length() < 64:
-            return value
-        if isinstance(value, float) and not isnan(value):
-            return value
     if (
         not isinstance(value, int | float | np.integer | np.floating | np.bool_)
         or isnan(value)

@@ -180,10 +180,12 @@ def _interact_phase(
         for i in range(made):
             if picked[proposers[i]] == ranks[i] == picked[targets[i]]:
                 _count_work(lab, 2 * _WORK_A_CALL)
-                for own, other in ((proposers[i], targets[i]), (targets[i], proposers[i])):
-                    _move_to(lab, own % width, own // width)
-                    partner = snapshot[_place_of(lab, other % width, other // width)]
-                    interact(cells[own], partner, lab)
+                y, x = divmod(proposers[i], width)
+                target_y, target_x = divmod(targets[i], width)
+                _move_to(lab, x, y)
+                interact(cells[proposers[i]], snapshot[_place_of(lab, target_x, target_y)], lab)
+                _move_to(lab, target_x, target_y)
+                interact(cells[targets[i]], snapshot[_place_of(lab, x, y)], lab)
 
     return interact_phase
 

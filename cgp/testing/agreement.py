@@ -1,11 +1,17 @@
-"""Checks an engine against `set`, by position and at every generation."""
+"""Checks an engine against `set`, by position and at every generation.
+
+A failure is made small in two stages. Hypothesis first shrinks what it drew, which simplifies the
+rule and the grid. It knows a soup only by its seed, though, and nothing of a pattern that the
+caller gave. So `_with_fewest_cells` then takes out cells for as long as the failure stays.
+"""
 
 import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from math import ceil
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import hypothesis
 import numpy as np
@@ -25,14 +31,25 @@ from cgp.world.running import start_engine
 
 GENERATIONS = 12
 _SHRINK_ATTEMPTS = 400
-_MOST_IDLE_SLICES = 2000
+_MOST_IDLE_SLICES = 2000  # calls of `advance` that may complete nothing, before it counts as stuck
+_LAST_ORDER = 999  # of the seeds for the order of tasks
+_WINDOW = Box(-5, -3, 20, 12)  # round a live cell; lopsided, so that swapping x and y would show
 
 
 @frozen
 class _Case:
+    """One run to compare: a start, how far to follow it, and the engine with its options."""
+
     pattern: Pattern
     generations: int
     spec: EngineSpec
+
+
+class _Failure(NamedTuple):
+    """A case that is cut short at its first wrong generation, and what is wrong there."""
+
+    case: _Case
+    difference: str
 
 
 class Disagreement(AssertionError):
@@ -72,7 +89,7 @@ def assert_agrees(
     progress: Callable[[int], object] | None = None,
     **options: Any,
 ) -> None:
-    """Raise a shrunk `Disagreement` unless the engine gives the same cells as `set`.
+    """Check that an engine gives the same cells as `set`.
 
     Each start is run a generation at a time, and again in one step. An engine with tasks gets
     a drawn `order` for them, unless one is given, so that a failure can be replayed exactly.
@@ -85,10 +102,18 @@ def assert_agrees(
         seed: The same seed draws the same starts.
         progress: Called with the number of starts tried.
         options: The engine's, as for `open_world`.
+
+    Raises:
+        Disagreement: The engine gave other cells, or raised an error. It holds a small start that
+            shows this.
+        CGPError: An argument or option is wrong, the job is past a limit, or the engine accepts
+            none of the starts.
     """
-    spec = engine_spec(engine, **options, **{"seed": seed} if options.get("chaos") else {})
+    if options.get("chaos"):
+        options["seed"] = seed  # so that the same tasks are killed in a replay
+    spec = engine_spec(engine, **options)
     generations = whole_number(generations, "The number of generations", 0)
-    failures: list[tuple[_Case, str]] = []
+    failures: list[_Failure] = []
     tried = 0
 
     def fails(case: _Case) -> bool:
@@ -102,6 +127,7 @@ def assert_agrees(
 
     if pattern is None or isinstance(pattern, st.SearchStrategy):
         cases = _cases(patterns() if pattern is None else pattern, generations, spec)
+        # No example means that all agreed. A flaky one has failed once, and `failures` has it.
         with suppress(hypothesis.errors.NoSuchExample, hypothesis.errors.Flaky):
             try:
                 hypothesis.find(
@@ -116,15 +142,22 @@ def assert_agrees(
             spec = spec.with_options(order=seed)
         fails(_Case(start, generations, spec))
     if failures:
-        smallest = min(
-            reversed(failures),
-            key=lambda each: (not each[0].pattern.is_life, each[0].pattern.population),
-        )
-        raise Disagreement(*_with_fewest_cells(*smallest))
+        # Of equals, the last is the one that Hypothesis has shrunk the most.
+        smallest = _with_fewest_cells(min(reversed(failures), key=_complexity))
+        raise Disagreement(smallest.case, smallest.difference)
+
+
+def _complexity(failure: _Failure) -> tuple[bool, int]:
+    """Return a key that puts plain Life first, and then the fewest cells."""
+    return not failure.case.pattern.is_life, failure.case.pattern.population
 
 
 def quiet_settings(examples: int, **others: Any) -> hypothesis.settings:
-    """Hypothesis's settings for a run that prints nothing, stores nothing and follows its seed."""
+    """Return Hypothesis's settings for a run that stores nothing and follows its seed.
+
+    Raises:
+        CGPError: `examples` is not a whole number from 1 up.
+    """
     return hypothesis.settings(
         max_examples=whole_number(examples, "The number of examples", 1),
         deadline=None,
@@ -141,18 +174,16 @@ def _cases(
     starts: st.SearchStrategy[Pattern], generations: int, spec: EngineSpec
 ) -> st.SearchStrategy[_Case]:
     def case(pattern: Pattern, order: int) -> _Case:
-        ordered = spec.with_options(order=order)
         # A wide neighbourhood spreads, and so costs, as much in fewer generations.
-        return _Case(
-            pattern, -(-generations // pattern.rule.range), ordered if spec.has_tasks else spec
-        )
+        fewer = ceil(generations / pattern.rule.range)
+        return _Case(pattern, fewer, spec.with_options(order=order) if spec.has_tasks else spec)
 
     accepted = starts.filter(lambda pattern: not spec.objection(pattern))
-    return st.builds(case, accepted, st.integers(0, 999))
+    return st.builds(case, accepted, st.integers(0, _LAST_ORDER))
 
 
-def _check(case: _Case) -> tuple[_Case, str] | None:
-    """The case cut short at its first wrong generation, and what is wrong there."""
+def _check(case: _Case) -> _Failure | None:
+    """Run one case on its engine and on `set`, and return the failure if there is one."""
     reference = SetEngine(case.pattern)
     age, expected = 0, case.pattern
     try:
@@ -163,7 +194,7 @@ def _check(case: _Case) -> tuple[_Case, str] | None:
                 expected = reference.snapshot()
                 _step(engine, 1)
             if got == expected and (wrong := _misread(engine, expected)):
-                return case, wrong
+                return _Failure(case, wrong)
         how = ""
         if got == expected:
             how = f" (only when the {age} are taken in one step)"
@@ -173,15 +204,14 @@ def _check(case: _Case) -> tuple[_Case, str] | None:
     except Exception as error:
         if type(error) in (CGPError, LimitError):  # a bad option, or too large a job
             raise
-        return evolve(case, generations=age), f"it raised {type(error).__name__}: {error}"
-    return (
-        None
-        if got == expected
-        else (evolve(case, generations=age), difference_of(expected, got) + how)
-    )
+        return _Failure(evolve(case, generations=age), f"it raised {type(error).__name__}: {error}")
+    if got == expected:
+        return None
+    return _Failure(evolve(case, generations=age), difference_of(expected, got) + how)
 
 
 def _step(engine: Engine, generations: int) -> None:
+    """Do what `Engine.step` does, but give up on an engine that makes no progress."""
     for _ in range(generations + _MOST_IDLE_SLICES):
         if not generations:
             return
@@ -190,45 +220,47 @@ def _step(engine: Engine, generations: int) -> None:
 
 
 def _misread(engine: Engine, expected: Pattern) -> str | None:
-    """An engine may have quicker ways to be read than a snapshot."""
+    """Return what is wrong with the quicker ways to read an engine than a snapshot, if anything."""
     if (population := engine.population()) != expected.population:
         return f"its population is {population}, not {expected.population}"
     x, y = next(expected.cells(), (0, 0))
-    box = Box(x - 5, y - 3, 20, 12)
+    box = _WINDOW._replace(x=x + _WINDOW.x, y=y + _WINDOW.y)
     if not np.array_equal(engine.window(box, 0), expected.to_array(box)):
         return f"its window of {tuple(box)} differs from its snapshot"
     return None
 
 
 def _reference_to(spec: EngineSpec) -> str:
-    """How the command line would name an engine."""
+    """Return how the command line would name an engine."""
     file = getattr(sys.modules.get(spec.implementation.__module__), "__file__", None)
     by_class = spec.name == spec.implementation.__name__
     return f"{file or 'FILE.py'}:{spec.name}" if by_class else spec.name
 
 
 def difference_of(expected: Pattern, got: Pattern) -> str:
-    """The first cell that is wrong, in words."""
+    """Describe the first cell that is wrong, and say how many more are."""
     if not isinstance(got, Pattern):
         return f"its snapshot is a {type(got).__name__}, not a Pattern"
     wanted, seen = dict(expected.items()), dict(got.items())
     wrong = sorted({cell for cell, _ in wanted.items() ^ seen.items()})
-    first, more = wrong[0], f", and {len(wrong) - 1} more cells differ" * (len(wrong) > 1)
+    first, *others = wrong
+    more = f", and {len(others)} more cells differ" if others else ""
     return f"cell {first} is in state {seen.get(first, 0)}, not {wanted.get(first, 0)}{more}"
 
 
-def _with_fewest_cells(case: _Case, difference: str) -> tuple[_Case, str]:
-    """Drop ever smaller shares of the cells, for as long as the case still fails."""
-    cells = sorted(case.pattern.items())
-    share, start = max(len(cells) // 2, 1), 0
+def _with_fewest_cells(failure: _Failure) -> _Failure:
+    """Take out runs of cells while the case still fails: halves, then quarters, and so on."""
+    cells = sorted(failure.case.pattern.items())
+    length, start = max(len(cells) // 2, 1), 0
     for _ in range(_SHRINK_ATTEMPTS):
         if start >= len(cells):
-            share, start = share // 2, 0
-        if not (share and cells):
+            length, start = length // 2, 0
+        if not (length and cells):
             break
-        fewer = cells[:start] + cells[start + share :]
-        if failure := _check(evolve(case, pattern=case.pattern.with_cells(dict(fewer)))):
-            cells, (case, difference) = fewer, failure
+        fewer = cells[:start] + cells[start + length :]
+        pattern = failure.case.pattern.with_cells(dict(fewer))
+        if smaller := _check(evolve(failure.case, pattern=pattern)):
+            cells, failure = fewer, smaller
         else:
-            start += share
-    return case, difference
+            start += length
+    return failure

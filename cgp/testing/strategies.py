@@ -1,4 +1,8 @@
-"""Hypothesis strategies for rules, grids and patterns. Each shrinks towards Life on the plane."""
+"""Hypothesis strategies for rules, grids and patterns. Each shrinks towards Life on the plane.
+
+A choice that is listed several times is that much more likely, and the first is the simplest. What
+would take many draws, such as a soup, comes from one drawn seed, which keeps shrinking quick.
+"""
 
 from random import Random
 
@@ -19,11 +23,15 @@ _SEEDS = st.integers(0, 2**16)
 _PLACES = st.integers(-34, 34) | st.sampled_from([2**31, -(2**31), 2**63, -(10**30)]).flatmap(
     lambda far: st.integers(far - 8, far)
 )
+# How many of the arrangements of neighbours a drawn rule gives birth on, and survives on.
+_BIRTH_SHARE, _SURVIVAL_SHARE = 0.25, 0.45
+_SOUP_DENSITY = 0.45
 _MOVERS = st.sampled_from(["glider", "r-pentomino", "lwss", "pi-heptomino"])
 
 
 @st.composite
 def _counting_rules(draw: st.DrawFn) -> Rule:
+    """Draw a rule that counts neighbours, on the square, von Neumann or hexagonal neighbourhood."""
     suffix, neighbours = draw(st.sampled_from([("", 8), ("", 8), ("V", 4), ("H", 6)]))
     counts = st.sets(st.integers(0, neighbours)).map(lambda digits: "".join(map(str, digits)))
     return parse_rule(f"B{draw(counts)}/S{draw(counts)}/{draw(_STATES)}{suffix}")
@@ -31,32 +39,33 @@ def _counting_rules(draw: st.DrawFn) -> Rule:
 
 @st.composite
 def _shape_rules(draw: st.DrawFn) -> Rule:
-    """Isotropic rules, and MAP rules that depend on orientation."""
+    """Draw an isotropic rule, or a MAP rule, which may depend on orientation."""
     chance = Random(draw(_SEEDS))
-    near = Neighbourhood(draw(st.sampled_from(["square", "square", "hexagon", "diamond"])))
-    groups = [frozenset([mask]) for mask in range(1, 1 << near.size)]
-    if near.shape == "square" and draw(st.booleans()):
+    neighbourhood = Neighbourhood(draw(st.sampled_from(["square", "square", "hexagon", "diamond"])))
+    # A mask has a bit for each live neighbour. The masks of one group are treated alike.
+    groups = [frozenset([mask]) for mask in range(1, 1 << neighbourhood.size)]
+    if neighbourhood.shape == "square" and draw(st.booleans()):
         groups = [masks for count in range(1, 8) for masks in isotropic.shapes(count).values()]
     birth, survival = (
         frozenset(mask for masks in groups if chance.random() < share for mask in masks)
-        for share in (0.25, 0.45)
+        for share in (_BIRTH_SHARE, _SURVIVAL_SHARE)
     )
-    return rule_of_masks(
-        near, birth | draw(st.sampled_from([frozenset[int]()] * 5 + [{0}])), survival, draw(_STATES)
-    )
+    birth_on_nothing = draw(st.sampled_from([frozenset[int]()] * 5 + [{0}]))
+    return rule_of_masks(neighbourhood, birth | birth_on_nothing, survival, draw(_STATES))
 
 
 @st.composite
 def _wide_rules(draw: st.DrawFn) -> Rule:
-    reach = draw(st.integers(1, 3))
-    spans = st.lists(st.integers(0, 4 * reach), min_size=2, max_size=2).map(sorted)
-    (s0, s1), (b0, b1) = draw(spans), draw(spans)
+    """Draw a Larger than Life rule."""
+    radius = draw(st.integers(1, 3))
+    spans = st.lists(st.integers(0, 4 * radius), min_size=2, max_size=2).map(sorted)
+    survival, birth = ("{}..{}".format(*draw(spans)) for _ in range(2))
     middle, shape = draw(st.integers(0, 1)), draw(st.sampled_from("MNC"))
-    return parse_rule(f"R{reach},C{draw(_STATES)},M{middle},S{s0}..{s1},B{b0}..{b1},N{shape}")
+    return parse_rule(f"R{radius},C{draw(_STATES)},M{middle},S{survival},B{birth},N{shape}")
 
 
 def rules() -> st.SearchStrategy[Rule]:
-    """Rules of every family, with birth on 0 among them."""
+    """Return a strategy for rules of every family, including those with birth on 0 neighbours."""
     named = st.sampled_from(["Life", "HighLife", "Seeds", "Day & Night", "Brian's Brain", "tlife"])
     return (
         st.just(LIFE) | named.map(parse_rule) | _counting_rules() | _shape_rules() | _wide_rules()
@@ -65,7 +74,11 @@ def rules() -> st.SearchStrategy[Rule]:
 
 @st.composite
 def topologies(draw: st.DrawFn, finite: bool = False) -> Topology:
-    """The plane and every kind of bounded grid, down to 1x1; with `finite`, no infinite side."""
+    """Return a strategy for the plane and every kind of bounded grid, down to 1x1.
+
+    With `finite`, no grid has an infinite side.
+    """
+    # In Golly's notation, with a width, a height and a shift.
     forms = ["T{w},{h}", "P{w},{h}"] * 2
     forms += [
         "T{w}{s:+},{h}",
@@ -86,10 +99,13 @@ def topologies(draw: st.DrawFn, finite: bool = False) -> Topology:
 
 @st.composite
 def _shapes(draw: st.DrawFn, states: int) -> dict[Point, int]:
+    """Draw the cells of a few dots, a small pattern that moves or grows, or a soup."""
     kind = draw(st.sampled_from(["dots", "mover", "soup"]))
     if kind == "dots":
-        near = st.integers(0, 4)
-        return draw(st.dictionaries(st.tuples(near, near), st.just(1) | st.integers(1, states - 1)))
+        offsets = st.integers(0, 4)
+        return draw(
+            st.dictionaries(st.tuples(offsets, offsets), st.just(1) | st.integers(1, states - 1))
+        )
     if kind == "mover":
         return dict(load(draw(_MOVERS)).rotate(draw(st.integers(0, 3))).items())
     chance, width, height = Random(draw(_SEEDS)), draw(st.integers(2, 14)), draw(st.integers(2, 14))
@@ -97,7 +113,7 @@ def _shapes(draw: st.DrawFn, states: int) -> dict[Point, int]:
         (x, y): chance.choice([1, 1, 1, chance.randrange(1, states)])
         for x in range(width)
         for y in range(height)
-        if chance.random() < 0.45
+        if chance.random() < _SOUP_DENSITY
     }
 
 
@@ -107,9 +123,17 @@ def patterns(
     rule: st.SearchStrategy[Rule] | str | None = None,
     topology: st.SearchStrategy[Topology] | None = None,
 ) -> Pattern:
-    """Small patterns that grow, recede and move, placed across tile corners and grid edges.
+    """Return a strategy for small patterns that grow, recede and move.
 
-    `rule` may be a rule string, which fixes the grid too if it names one.
+    They are placed where engines go wrong: across the corners of tiles and the edges of grids.
+
+    Args:
+        rule: A strategy for rules, or one rule as text, which fixes the grid too if it names one.
+            By default, `rules()`.
+        topology: A strategy for grids. By default, any of `topologies()` that suits the rule.
+
+    Raises:
+        RuleError: When a pattern is drawn, if `rule` is text that is not a rule.
     """
     if isinstance(rule, str):
         its_rule, named_grid = parse_rulestring(rule)
@@ -122,9 +146,11 @@ def patterns(
     dx, dy = draw(_PLACES), draw(_PLACES)
     for _ in range(draw(st.integers(1, 2))):
         for (x, y), state in draw(_shapes(its_rule.states)).items():
-            x, y = x + dx, y + dy
-            cells[
-                (x - left) % width + left if width else x, (y - top) % height + top if height else y
-            ] = state
+            cells[_wrapped(x + dx, left, width), _wrapped(y + dy, top, height)] = state
         dx, dy = dx + draw(st.integers(-12, 12)), dy + draw(st.integers(-12, 12))
     return evolve(Pattern.from_cells(cells, its_rule), topology=grid)
+
+
+def _wrapped(coordinate: int, start: int, length: int) -> int:
+    """Bring a coordinate onto a side of a grid. A length of 0 means that the side is infinite."""
+    return (coordinate - start) % length + start if length else coordinate

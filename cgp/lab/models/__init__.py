@@ -11,7 +11,11 @@ MODELS = ("axelrod", "conway", "dilemma", "epstein", "forest", "schelling")
 
 
 def model_named(name: str) -> type[Model]:
-    """A built-in model's class, or a user's as "file.py:Class"."""
+    """Return the class of a built-in model, given its name, or of a user's, given "file.py:Class".
+
+    Raises:
+        CGPError: There is no such model, the file cannot be run, or the class is not a `Model`.
+    """
     if name.lower() in MODELS:
         found = getattr(import_module(f"cgp.lab.models.{name.lower()}"), name.capitalize())
     elif ":" in name:

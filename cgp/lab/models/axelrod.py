@@ -11,18 +11,21 @@ from cgp.lab.model import Cell, Lab, Model, Seen
 
 @define
 class Village(Cell):
+    """A village, whose culture is one trait for each of some features."""
+
     culture: int = 0  # a digit for each feature, in the base of the number of traits
 
     def accepts(self, other: Seen, lab: Lab) -> bool:
         return bool(other.culture != self.culture)
 
     def interact(self, partner: Seen, lab: Lab) -> None:
+        """Copy one feature in which the two differ, the more likely the more alike they are."""
         place, different, change = 1, 0, 0
         for _ in range(lab.features):
             gap = partner.culture // place % lab.traits - self.culture // place % lab.traits
             if gap != 0:
                 different += 1
-                if lab.random() * different < 1:
+                if lab.random() * different < 1:  # which gives each such feature an equal chance
                     change = gap * place
             place *= lab.traits
         # Both partners get this turn, so each takes it half as often.
@@ -41,6 +44,8 @@ class Village(Cell):
 
 @frozen(kw_only=True)
 class Axelrod(Model):
+    """The model. There are `features` features, each of which has one of `traits` traits."""
+
     cell_classes = (Village,)
 
     width: int = 20
@@ -53,6 +58,7 @@ class Axelrod(Model):
         return Village(random.randrange(self.traits**self.features))
 
     def measure(self, cells: Rows) -> dict[str, float]:
+        # A region is a patch of one culture. To count them, the villages are numbered.
         # Each village takes the lowest number among its like neighbours, until none changes.
         culture = cells.culture
         ways = [(step, axis) for step in (1, -1) for axis in (0, 1)]
@@ -65,5 +71,5 @@ class Axelrod(Model):
                     np.minimum(np.roll(labels, *way), labels),
                     labels,
                 )
-            labels = labels.ravel()[labels]
+            labels = labels.ravel()[labels]  # a shortcut: take the number of one's number
         return {"regions": len(np.unique(labels)), "cultures": len(np.unique(culture))}

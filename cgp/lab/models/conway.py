@@ -11,6 +11,8 @@ from cgp.lab.model import Cell, Lab, Model, Seen
 
 @define
 class Life(Cell):
+    """A cell of Life. Its ambience is how many of its neighbours are alive."""
+
     alive: bool = False
     ambience: int = 0
 
@@ -33,6 +35,8 @@ class Life(Cell):
 
 @frozen(kw_only=True)
 class Conway(Model):
+    """The model. A cell is born at an ambience in `t01`, and dies at one in `t10`."""
+
     cell_classes = (Life,)
 
     width: int = 20

@@ -12,20 +12,28 @@ from cgp.lab.model import Cell, Lab, Model, Seen
 
 @define
 class Player(Cell):
+    """A player. `best_cooperates` is the strategy of the best scorer in sight, itself included."""
+
     cooperates: bool = True
     score: float = 0.0
     best_cooperates: bool = True
 
     def observe(self, neighbours: Sequence[Seen], lab: Lab) -> None:
-        """The first look gets the scores right, and the second compares them."""
+        """Work out the score, and find the best scorer. This runs twice in each cycle.
+
+        The first time, the neighbours' scores are still the old ones, so only the cell's own score
+        comes out right. The second time, it compares the new scores.
+        """
         cooperators = self.cooperates + sum(other.cooperates for other in neighbours)
         self.score = cooperators * (1.0 if self.cooperates else lab.b)
         best_alike, best_unlike = self.score, 0.0
         for other in neighbours:
+            # Multiplying by a bool gives the score or 0. An `if` here would be slower, since the
+            # processor cannot predict it.
             alike = other.cooperates == self.cooperates
             best_alike = max(best_alike, other.score * alike)
             best_unlike = max(best_unlike, other.score * (not alike))
-        self.best_cooperates = self.cooperates != (best_unlike > best_alike)
+        self.best_cooperates = not self.cooperates if best_unlike > best_alike else self.cooperates
 
     def update(self, lab: Lab) -> None:
         self.cooperates = self.best_cooperates
@@ -44,6 +52,8 @@ class Player(Cell):
 
 @frozen(kw_only=True)
 class Dilemma(Model):
+    """The model. `b` is the temptation to defect, and `defectors` their share at the start."""
+
     cell_classes = (Player,)
     looks = 2
 

@@ -14,10 +14,16 @@ from cgp.lab.arrays import Rows
 from cgp.lab.model import Cell, Lab, Model, Seen
 
 EMPTY, CITIZEN, COP = 0, 1, 2
+ARREST_CONSTANT = 2.3  # Epstein's k: with one cop for each rebel, the risk of arrest is 0.9
 
 
 @define
 class Site(Cell):
+    """A site, and whoever is on it. `cops` and `actives` are how many of those it can see.
+
+    `aversion` is to risk, and `jail` is how many cycles of a sentence are left.
+    """
+
     role: int = EMPTY
     hardship: float = 0.0
     aversion: float = 0.0
@@ -57,7 +63,7 @@ class Site(Cell):
         grievance = self.hardship * (1 - lab.legitimacy)
         self.active = self.role == CITIZEN and self.jail == 0 and grievance > lab.threshold
         if self.active:
-            arrest = 1 - exp(-2.3 * (self.cops // (self.actives + 1)))
+            arrest = 1 - exp(-ARREST_CONSTANT * (self.cops // (self.actives + 1)))
             self.active = grievance - self.aversion * arrest > lab.threshold
 
     def colour(self) -> str | None:
@@ -74,6 +80,11 @@ class Site(Cell):
 
 @frozen(kw_only=True)
 class Epstein(Model):
+    """The model. `citizens` and `cops` are shares of the sites.
+
+    A citizen rebels when grievance, less the feared risk of arrest, is over `threshold`.
+    """
+
     cell_classes = (Site,)
 
     neighbourhood: str = "disc"

@@ -13,6 +13,8 @@ BARE, GROWN, BURNING = 0, 1, 2
 
 @define
 class Tree(Cell):
+    """A place for a tree. It is threatened if a neighbour burns and no full pond is near."""
+
     stage: int = BARE
     threatened: bool = False
 
@@ -40,6 +42,8 @@ class Tree(Cell):
 
 @define
 class Pond(Cell):
+    """A pond, which is full while its water is over a half."""
+
     water: float = 1.0
 
     def update(self, lab: Lab) -> None:
@@ -55,6 +59,8 @@ class Pond(Cell):
 
 @frozen(kw_only=True)
 class Forest(Model):
+    """The model. `ponds` is a share of the sites; `growth` and `lightning` are chances a cycle."""
+
     cell_classes = (Tree, Pond)
 
     ponds: float = 0.03

@@ -11,7 +11,9 @@ from cgp.lab.model import Cell, Lab, Model, Seen
 
 @define
 class Home(Cell):
-    group: int = 0  # 0 is empty
+    """A home, and the group of its household. It counts its like and unlike neighbours."""
+
+    group: int = 0  # 0 is empty, 1 is orange and 2 is blue
     alike: int = 0
     others: int = 0
 
@@ -45,6 +47,15 @@ class Home(Cell):
 
 @frozen(kw_only=True)
 class Schelling(Model):
+    """The model.
+
+    Attributes:
+        density: The share of the homes that are occupied.
+        minority: The share of the households that are blue.
+        homophily: A household is unhappy if less than this share of its neighbours are like it.
+        restlessness: The chance that a content household tries to move in a cycle.
+    """
+
     cell_classes = (Home,)
 
     density: float = 0.8
@@ -53,7 +64,9 @@ class Schelling(Model):
     restlessness: float = 0.01
 
     def make_cell(self, x: int, y: int, random: Random) -> Cell:
-        return Home(1 + (random.random() < self.minority) if random.random() < self.density else 0)
+        if random.random() < self.density:
+            return Home(2 if random.random() < self.minority else 1)
+        return Home(0)
 
     def measure(self, cells: Rows) -> dict[str, float]:
         homes = cells[cells.group != 0]

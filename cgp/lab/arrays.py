@@ -1,6 +1,7 @@
 """A grid's cells as one numpy array, and the read-only view of it that a modeller gets."""
 
 import sys
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,6 +52,10 @@ class _RecordWithFieldsFirst(_FieldsFirst, np.record):  # type: ignore[misc]
 
 class _RowsWithFieldsFirst(_FieldsFirst, Rows):
     """The cells of a model that has a field with the name of one of numpy's attributes."""
+
+    def __reduce__(self) -> tuple[Callable[[CellArray], Rows], tuple[CellArray]]:
+        # numpy's own reads `shape` from C, where it would seem that the user is asking.
+        return read_only, (np.asarray(self),)
 
     def __getitem__(self, index: Any) -> Any:  # numpy's indexing takes and gives many types
         found = super().__getitem__(index)

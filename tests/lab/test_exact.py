@@ -255,6 +255,8 @@ def test_last_digits_on_many_numbers(module_of):
         ("self.u = 2**53 + 1\nself.i = self.u - 2**53", "compiled"),
         ("self.i = 0.5\nself.i *= 4", "compiled"),
         ("self.u = 0.0 if lab.time % 2 else -0.0", "compiled"),
+        ("n = 2**63 - 1\nn += self.b\nself.i = n - 2**62", "tasks"),
+        ("n = 1\nfor _ in range(70):\n    n += n + self.b\nself.i = n % 9", "tasks"),
         ("self.u = math.hypot(self.u, self.v)", "tasks"),
         ("self.u = np.exp(-self.u)", "tasks"),
         ("self.i = 1\nself.b = self.i is True", "tasks"),
@@ -316,6 +318,51 @@ def test_ordinary_code_stays_compiled(module_of):
 def test_converters_run(module_of):
     module = module_of("self.w += 0.75", members="w: float = field(default=0, converter=round)")
     assert both(module.Probes(), steps=2).cell(0, 0).w == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "outside"),
+    [
+        (
+            "self.i = Settings.rate",
+            """
+            class Counting(type):
+                rate = property(lambda cls: next(cls.calls) % 9)
+
+            class Settings(metaclass=Counting):
+                rate, calls = 1, iter(range(99))
+            """,
+        ),
+        (
+            "n = Stage.OLD\nn += 1\nself.i = n",
+            """
+            class Stage(IntEnum):
+                OLD = 1
+
+                def __iadd__(self, other):
+                    return 7
+            """,
+        ),
+        ("if lab.x > 5:\n    helper()", "class A:\n def f(): super().f()\nhelper = A.f"),
+    ],
+    ids=["a metaclass's property", "an enum's own +=", "super with no self"],
+)
+def test_what_only_looks_plain_is_not_compiled(body, outside, module_of):
+    with Grid(module_of(body, outside).Probes()) as grid:
+        grid.step()
+        assert grid.runner == "tasks"
+
+
+def test_a_parameter_may_end_in_an_underscore(module_of):
+    module = module_of("self.u = lab.lambda_ + lab.key_")
+
+    @module.frozen(kw_only=True)
+    class Greek(module.Probes):
+        lambda_: float = 0.5
+        key_: float = 2.0
+
+    grid = both(Greek())
+    assert (grid.runner, grid.cell(0, 0).u) == ("compiled", 2.5)
 
 
 # Nothing is stale.

@@ -232,6 +232,15 @@ async def test_late_and_sparse_measures_in_the_viewer():
         assert "late" not in panel and "some" not in panel
 
 
+def test_a_name_that_promises_another_kind_of_file(tmp_path):
+    with Grid(Sparse(width=3, height=3), runner="tasks") as grid:
+        with pytest.raises(CGPError, match=r"saved grid, which is not what \.gif"):
+            grid.save(tmp_path / "a.gif")
+        with pytest.raises(CGPError, match=r"table of measures, which is not what \.json"):
+            write_csv(record(grid, 0), tmp_path / "a.json")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_tuple_parameter_is_saved_as_one(tmp_path):
     Grid(Sparse()).save(tmp_path / "a.json")
     assert Grid.load(tmp_path / "a.json", Sparse).model == Sparse()

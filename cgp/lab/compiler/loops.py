@@ -137,7 +137,7 @@ def _interact_phase(
     @helper
     def is_mutual(cell: Record, neighbours: _Neighbours, which: int, lab: LabRecord) -> bool:
         snapshot, place, offsets = neighbours
-        other = snapshot[np.uint64(place + offsets[which])]
+        other = snapshot[np.uint64(place + offsets[np.uint64(which)])]
         return accepts(cell, other, lab) and accepts(other, cell, lab)
 
     propose = helper(proposer(is_mutual, _random))
@@ -171,21 +171,23 @@ def _interact_phase(
                         dx, dy = directions[which, 0], directions[which, 1]
                         target = _wrapped(y + dy, height) * width + _wrapped(x + dx, width)
                         proposers[made], targets[made], ranks[made] = index, target, rank
-                        picked[index] = max(picked[index], rank)
-                        picked[target] = max(picked[target], rank)
+                        own, other = np.uint64(index), np.uint64(target)
+                        picked[own] = max(picked[own], rank)
+                        picked[other] = max(picked[other], rank)
                         made += 1
 
         # Where both have picked the same proposal, each interacts with the other.
         lab.phase_key = partnership_key(lab.phase_key)
         for i in range(made):
-            if picked[proposers[i]] == ranks[i] == picked[targets[i]]:
+            own, other = np.uint64(proposers[i]), np.uint64(targets[i])
+            if picked[own] == ranks[i] == picked[other]:
                 _count_work(lab, 2 * _WORK_A_CALL)
                 y, x = divmod(proposers[i], width)
                 target_y, target_x = divmod(targets[i], width)
                 _move_to(lab, x, y)
-                interact(cells[proposers[i]], snapshot[_place_of(lab, target_x, target_y)], lab)
+                interact(cells[own], snapshot[_place_of(lab, target_x, target_y)], lab)
                 _move_to(lab, target_x, target_y)
-                interact(cells[targets[i]], snapshot[_place_of(lab, x, y)], lab)
+                interact(cells[other], snapshot[_place_of(lab, x, y)], lab)
 
     return interact_phase
 

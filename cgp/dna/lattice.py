@@ -151,6 +151,6 @@ def box_index(
 def position_at(
     i: Coordinate, j: Coordinate, k: Coordinate
 ) -> tuple[Coordinate, Coordinate, Coordinate]:
-    """Return the position that has a box index. Any three integers are one."""
+    """Return the position that has a box index. Any three integers are a box index."""
     y = 3 * j + (k & 1)
     return 2 * i + (y & 1), y, k

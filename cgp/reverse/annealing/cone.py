@@ -20,10 +20,10 @@ many tiles: each bit position, or *lane*, is a different tile. The rule and the 
 circuits of AND, OR and XOR, so one pass through them tries a move in every lane. A tile's *window*
 is the part of the board that its moves depend on. A *plane* has a word for each cell of a window:
 
-    0 to 5          what each patch should become   \
+    planes 0 to 5   what each patch should become   \
     6               whether the cell may live        > the eight bits of a cell's code on the board
     7               the start                       /
-    7 + 1 ... 7 + g each later generation
+    8 onward        generations 1, 2 and so on, to the end
     the next two    the penalty of each patch of the end
     the last two    the penalty of each patch of the start, if that is to be hidden
 
@@ -35,9 +35,6 @@ exactly what its start leads to.
 **The team.** A square *team* of threads shares out the blocks of each generation, and each thread
 sums the changes of its own patches. They wait for each other before reading what another wrote.
 On a processor a team is one thread, and waiting does nothing.
-
-Kernels make only plain tuples, which is all that numba-cuda documents. So a `Box` is always
-unpacked into names before it is used.
 """
 
 from collections.abc import Callable
@@ -64,7 +61,7 @@ from cgp.reverse.penalties import Penalty
 from cgp.support import hashing
 
 Box = tuple[int, int, int, int]
-"""Top, left, bottom and right, in a window. The last two are just outside it."""
+"""Top, left, bottom and right, within a window. The last two are just past the box."""
 
 Sweep = Callable[[Words, Words, Tiling, int, int, Box], None]
 """Takes (planes, sums, tiling, thread, plane, box), and does that thread's share of the box."""
@@ -77,6 +74,7 @@ Anneal = Callable[[Words, Words, Words, Exchange, Tiling, int, int, int, int, fl
 _DRAW_BITS = 12
 _EXPONENTIAL = -np.log((np.arange(1 << _DRAW_BITS) + 0.5) / (1 << _DRAW_BITS))
 _TO_TOP_BITS = 32 - _DRAW_BITS  # a hash's low bits choose the move, so the threshold takes these
+_BITS_FOR_Y = 12  # of the hash that places a round's first block; the rest give its x
 
 
 class Design(NamedTuple):
@@ -168,7 +166,7 @@ def annealer(design: Design, backend: Backend) -> Anneal:
         # The block goes through the middle in reading order, from a random place.
         tops, lefts = tiling.middle_rows - 1, tiling.middle_columns - 1  # where a block fits
         random = mix(seed, FIRST_FREE_DRAW + word)
-        y, x = random % tops, (random >> _DRAW_BITS) % lefts
+        y, x = random % tops, (random >> _BITS_FOR_Y) % lefts
         for move in range(moves):
             random = mix(random, move)
             x += 1

@@ -128,8 +128,12 @@ def rows_of(positions: Positions, kind: int) -> CellTable:
 
 def latest(*batches: CellTable) -> CellTable:
     """Return the last row that the batches give for each position, in order of z, y and x."""
+    return ctrl_c.calculate(lambda: _latest(batches), sum(map(len, batches)))
+
+
+def _latest(batches: tuple[CellTable, ...]) -> CellTable:
     rows = np.concatenate(batches) if len(batches) > 1 else batches[0]
-    order = ctrl_c.calculate(lambda: np.lexsort(rows.T[XYZ]), len(rows))
+    order = np.lexsort(rows.T[XYZ])
     # That sort is stable, so the last of a run of equal positions was given last.
     last = np.zeros(len(rows), bool)
     last[-1:] = True

@@ -212,14 +212,17 @@ class EventRunner:
     def load(self, cells: CellTable, tables: Tables) -> None:
         """Start again from these cells: they are the changes of a step from empty space."""
         census = np.zeros(len(tables.type_of), np.int64)
-        # Room for a brick a cell, so that scattered cells are never copied from table to table.
-        with ctrl_c.held():
+
+        def first_step() -> tuple[Bricks, CellTable]:
+            # Room for a brick a cell, so that scattered cells are never copied from table to table.
             bricks = storage.bricks_for(len(cells), kinds=len(census))
-        moved, pending, _, _ = ctrl_c.calculate(
-            partial(_advance, tuple(bricks), tuple(tables), cells, census, 1, len(cells)),
-            len(cells),
-        )
-        self._bricks, self._pending, self.census = moved or bricks, pending, census
+            moved, pending, _, _ = _advance(
+                tuple(bricks), tuple(tables), cells, census, 1, len(cells)
+            )
+            return moved or bricks, pending
+
+        self._bricks, self._pending = ctrl_c.calculate(first_step, len(cells))
+        self.census = census
 
     def advance(
         self, steps: int, declared: CellTable, tables: Tables, max_cells: int

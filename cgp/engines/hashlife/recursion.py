@@ -168,10 +168,10 @@ def _begin_first_phase(arrays: SquareArrays, frame: Numbers, node: int) -> None:
     frame[NODE], frame[DONE] = node, 0
     for quarter in range(QUARTERS):  # the corners are its own quarters
         frame[_of_nine(quarter % 2 * 2, quarter // 2 * 2)] = nodes[node, quarter]
-    for i in range(2):  # each of the edges lies across two corners
-        west, east = nodes[frame[_of_nine(0, 2 * i)]], nodes[frame[_of_nine(2, 2 * i)]]
+    for i in range(2):  # an edge lies across two quarters: first north and west, then the others
+        west, east = nodes[nodes[node, NW + 2 * i]], nodes[nodes[node, NE + 2 * i]]
         frame[_of_nine(1, 2 * i)] = join(arrays, west[NE], east[NW], west[SE], east[SW], height)
-        north, south = nodes[frame[_of_nine(2 * i, 0)]], nodes[frame[_of_nine(2 * i, 2)]]
+        north, south = nodes[nodes[node, NW + i]], nodes[nodes[node, SW + i]]
         frame[_of_nine(2 * i, 1)] = join(arrays, north[SW], north[SE], south[NW], south[NE], height)
     frame[_of_nine(1, 1)] = _middle_node(arrays, node, height + 1)
 

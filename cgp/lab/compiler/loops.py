@@ -178,16 +178,17 @@ def _interact_phase(
 
         # Where both have picked the same proposal, each interacts with the other.
         lab.phase_key = partnership_key(lab.phase_key)
-        for i in range(made):
-            own, other = np.uint64(proposers[i]), np.uint64(targets[i])
-            if picked[own] == ranks[i] == picked[other]:
-                _count_work(lab, 2 * _WORK_A_CALL)
-                y, x = divmod(proposers[i], width)
-                target_y, target_x = divmod(targets[i], width)
-                _move_to(lab, x, y)
-                interact(cells[own], snapshot[_place_of(lab, target_x, target_y)], lab)
-                _move_to(lab, target_x, target_y)
-                interact(cells[other], snapshot[_place_of(lab, x, y)], lab)
+        for first in range(0, made, width):  # in batches, to keep the counting out of the loop
+            _count_work(lab, 2 * _WORK_A_CALL * width)
+            for i in range(first, min(first + width, made)):
+                own, other = np.uint64(proposers[i]), np.uint64(targets[i])
+                if picked[own] == ranks[i] == picked[other]:
+                    y, x = divmod(proposers[i], width)
+                    target_y, target_x = divmod(targets[i], width)
+                    _move_to(lab, x, y)
+                    interact(cells[own], snapshot[_place_of(lab, target_x, target_y)], lab)
+                    _move_to(lab, target_x, target_y)
+                    interact(cells[other], snapshot[_place_of(lab, x, y)], lab)
 
     return interact_phase
 

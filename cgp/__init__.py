@@ -21,13 +21,14 @@ if TYPE_CHECKING:
     from cgp.engines.tasks.procedures import cell_procedure
     from cgp.formats.builtin import BUILT_IN
     from cgp.formats.reading import load, parse
-    from cgp.network.composition import compose
+    from cgp.network.composites.grid import compose
     from cgp.network.host import TaskInfo
     from cgp.network.mailer import LOST
     from cgp.network.monitor import Event, Statistics, Trace
     from cgp.network.network import Network, open_network
     from cgp.network.procedure import CGP, Context
     from cgp.network.settings import Settings
+    from cgp.network.subscription import Frame
     from cgp.network.wiring import MOORE, Wiring
     from cgp.support.errors import (
         CGPError,
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     )
     from cgp.view.drawing.export import render
     from cgp.world.running import Outcome, run, run_reporting
-    from cgp.world.subscription import Frame
     from cgp.world.world import World, open_world
 
 _NAMES_IN = {
@@ -61,7 +61,7 @@ _NAMES_IN = {
     "world.world": "World open_world",
     "formats.builtin": "BUILT_IN",
     "formats.reading": "load parse",
-    "network.composition": "compose",
+    "network.composites.grid": "compose",
     "network.mailer": "LOST",
     "network.host": "TaskInfo",
     "network.monitor": "Event Statistics Trace",

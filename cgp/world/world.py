@@ -21,11 +21,11 @@ from cgp.network.monitor import Event
 from cgp.network.procedure import Address
 from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
+from cgp.network.subscription import Frame, Subscription
 from cgp.support.errors import CGPError, EngineError, check_callable, check_type, whole_number
 from cgp.support.pacing import collector_paused
 from cgp.support.stepping import checked
 from cgp.world.drivers import Driver, NetworkDriver, make_driver
-from cgp.world.subscription import Frame, Subscription
 
 
 class World(Host):

@@ -16,7 +16,7 @@ from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Point
 from cgp.engines.tasks.cells import CellLayout
 from cgp.engines.tasks.procedures import BitLayout, bit_tile, cell_procedure
-from cgp.network.composition import compose
+from cgp.network.composites.grid import compose
 from cgp.network.procedure import CGP, State, Word
 from cgp.network.wiring import MOORE, Wiring
 from cgp.support.errors import CGPError, whole_number

@@ -21,14 +21,15 @@ if TYPE_CHECKING:
     from cgp.engines.tasks.procedures import cell_procedure
     from cgp.formats.builtin import BUILT_IN
     from cgp.formats.reading import load, parse
+    from cgp.network.composites.assembly import composite
+    from cgp.network.composites.flat import flatten
     from cgp.network.composites.grid import compose
+    from cgp.network.composites.paths import PartPath
     from cgp.network.host import TaskInfo
-    from cgp.network.mailer import LOST
-    from cgp.network.monitor import Event, Statistics, Trace
-    from cgp.network.network import Network, open_network
+    from cgp.network.monitor import SERVER, Event, Statistics, Trace
+    from cgp.network.network import Network, NetworkFrame, open_network
     from cgp.network.procedure import CGP, Context
-    from cgp.network.settings import Settings
-    from cgp.network.subscription import Frame
+    from cgp.network.settings import LOST, Settings
     from cgp.network.wiring import MOORE, Wiring
     from cgp.support.errors import (
         CGPError,
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     )
     from cgp.view.drawing.export import render
     from cgp.world.running import Outcome, run, run_reporting
-    from cgp.world.world import World, open_world
+    from cgp.world.world import Frame, World, open_world
 
 _NAMES_IN = {
     "analysis.census": "Census census",
@@ -57,17 +58,18 @@ _NAMES_IN = {
     "engines.reference.store": "stores_of",
     "engines.tasks.procedures": "cell_procedure",
     "world.running": "Outcome run run_reporting",
-    "world.subscription": "Frame",
-    "world.world": "World open_world",
+    "world.world": "Frame World open_world",
     "formats.builtin": "BUILT_IN",
     "formats.reading": "load parse",
     "network.composites.grid": "compose",
-    "network.mailer": "LOST",
+    "network.composites.assembly": "composite",
+    "network.composites.flat": "flatten",
+    "network.composites.paths": "PartPath",
     "network.host": "TaskInfo",
-    "network.monitor": "Event Statistics Trace",
-    "network.network": "Network open_network",
+    "network.monitor": "SERVER Event Statistics Trace",
+    "network.network": "Network NetworkFrame open_network",
     "network.procedure": "CGP Context",
-    "network.settings": "Settings",
+    "network.settings": "LOST Settings",
     "network.wiring": "MOORE Wiring",
     "analysis.saving": "save to_text",
     "support.errors": "CGPError ClosedError EngineError FormatError LimitError RuleError"

@@ -8,17 +8,20 @@ may be wired to a node whose blank is 0. Such a speaker is *restless*, and is gi
 the start, with which it introduces itself.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from inspect import signature
 
-from attrs import evolve
-
-from cgp.network.procedure import CGP, Address, Context, State, Word
+from cgp.network.composites.assembly import Assembly, check_ports, resolve, voice_of
+from cgp.network.composites.paths import check_state
+from cgp.network.composites.structure import Composite
+from cgp.network.graph import Graph, Hears, Source, sources_in
+from cgp.network.guarding import guarded
+from cgp.network.procedure import CGP, Address, State, VoicedPort
+from cgp.network.rewiring import Rewiring
 from cgp.network.values import immutable
 from cgp.network.wiring import Wiring, WiringError
 from cgp.support.errors import CGPError, check_type
-from cgp.support.interrupts import interruptible
 
 Procedures = CGP | Mapping[Address, CGP] | Callable[[Address], CGP]
 
@@ -26,9 +29,16 @@ _REMEMBERED = 4096  # an infinite wiring has no end of addresses, and may have a
 
 
 class Blueprint:
-    """Which procedure runs at each address, and which addresses always need a task."""
+    """Which procedure runs at each address, how they are wired, and which always need a task.
 
-    def __init__(self, procedures: Procedures, wiring: Wiring) -> None:
+    Attributes:
+        wiring: For the server. It follows the graph as that is changed.
+
+    Raises:
+        CGPError: A wire leads nowhere, or a CGP is wired to the wrong number of inputs.
+    """
+
+    def __init__(self, procedures: Procedures, wiring: Wiring | Hears) -> None:
         if callable(procedures):
             try:
                 signature(procedures).bind("an address")
@@ -36,20 +46,79 @@ class Blueprint:
                 raise CGPError(
                     "Make a procedure of a transition with cgp.CGP(transition)."
                 ) from None
-        self.wiring = wiring
         self._procedures = procedures
+        self._joined: dict[Address, CGP] = {}  # those that came with `rewire`
         self._restless: set[Address] = set()
         self._is_listed = False
-        self._guarded = lru_cache(_REMEMBERED)(_guarded)
+        self._guarded = lru_cache(_REMEMBERED)(guarded)
         self._can_rest = lru_cache(_REMEMBERED)(self._can_rest_at)
+        # A graph inside a user's `Wiring` may serve other networks too, so it is never changed.
+        self._owns_graph = not isinstance(wiring, Wiring)
+        if not isinstance(wiring, Wiring):
+            self._graph: Graph | None = None
+            wiring = Wiring.of_graph(Graph(self._resolved(wiring, {})))
+        self._given_wiring, self._graph = wiring, wiring.as_graph
+        self.wiring = Wiring(self._listeners, self._ports, self._addresses, self._graph)
+
+    # The procedures.
+
+    def given_at(self, address: Address) -> CGP:
+        """Return the CGP at an address, as the user gave it, or raise a `WiringError`."""
+        procedures = self._procedures
+        if self._joined and address in self._joined:
+            return self._joined[address]
+        if isinstance(procedures, CGP):
+            return procedures
+        found = procedures(address) if callable(procedures) else procedures.get(address)
+        if not isinstance(found, CGP):
+            raise WiringError(f"The procedure at {address!r} is a CGP, not {found!r}.")
+        return found
+
+    def procedure_at(self, address: Address) -> CGP:
+        """Return what the server is to run at an address.
+
+        Raises:
+            WiringError: An address has needed a task from the start, and nobody had named it.
+        """
+        if not self._is_listed:
+            for near in self._vicinity(address):
+                if not (near in self._restless or self._can_rest(near)):
+                    raise WiringError(_unlisted(near, self.given_at(near)))
+        elif self._graph:
+            self._graph.check_has(address)
+        return self._guarded(self.given_at(address), address in self._restless)
+
+    def has(self, address: Address) -> bool:
+        """Return whether this is known to be an address of the network."""
+        return self._graph is not None and address in self._graph.sources
+
+    @property
+    def may_have_composites(self) -> bool:
+        """Whether any address could have parts."""
+        return not self._is_uniform or isinstance(self._procedures, Composite)
+
+    def is_composite_at(self, address: Address) -> bool:
+        """Return whether there is such an address, and it has a composite."""
+        if self._graph:
+            return self.has(address) and isinstance(self.given_at(address), Composite)
+        # Functions cannot say whether they have an address. A grid's are tuples.
+        return isinstance(address, tuple) and isinstance(self.given_at(address), Composite)
+
+    @property
+    def _is_uniform(self) -> bool:
+        """Whether all hear each other alike, so that none can surprise another."""
+        one = self._procedures
+        return isinstance(one, CGP) and not (self._joined or isinstance(one, Assembly))
+
+    # The states.
 
     def first_states(self, given: Mapping[Address, State]) -> dict[Address, State]:
-        """The given states, and the initial state of each other address that needs a task."""
+        """Return the given states, and the initial state of each other that needs a task."""
         listed = list(self.wiring.addresses())
-        if not listed and isinstance(self._procedures, Mapping):
+        if not (listed or self._graph) and isinstance(self._procedures, Mapping):
             listed = list(self._procedures)
-        self._is_listed = bool(listed)
-        states = {at: self._given_at(at).initial for at in listed if not self._can_rest(at)}
+        self._is_listed = bool(listed or self._graph)
+        states = {at: self.given_at(at).initial for at in listed if not self._can_rest(at)}
         self._restless.update(states)
         return states | self.admit(given, tick=0)
 
@@ -59,68 +128,165 @@ class Blueprint:
         A wiring that does not list its addresses cannot tell us which are restless. So there,
         the user names them by giving them states, before the first tick.
         """
-        check_type(states, Mapping, "The states are a mapping from addresses")
-        for address, state in states.items():
-            try:
-                immutable(state, "A state")
-            except CGPError as error:
-                raise CGPError(f"At {address!r}: {error}") from None
+        self.check_states(states)
         if self._is_listed or tick:
             return dict(states)
         self._restless.update(at for at in states if not self._can_rest(at))
         # Those that speak to an odd procedure are restless because of it, and need not be named.
         neighbours = {
-            near: self._given_at(near).initial
+            near: self.given_at(near).initial
             for at in states
             for near in self._vicinity(at)
             if near not in self._restless
-            and self._given_at(near).quiescent
+            and self.given_at(near).quiescent
             and not self._can_rest(near)
         }
         self._restless.update(neighbours)
         return neighbours | dict(states)
 
-    def procedure_at(self, address: Address) -> CGP:
-        """What the server is to run at an address.
-
-        Raises:
-            WiringError: An address has needed a task from the start, and nobody had named it.
-        """
-        if not self._is_listed:
-            for near in self._vicinity(address):
-                if not (near in self._restless or self._can_rest(near)):
-                    raise WiringError(_unlisted(near, self._given_at(near)))
-        return self._guarded(self._given_at(address), address in self._restless)
+    def check_states(self, states: Mapping[Address, State]) -> None:
+        """Raise a `CGPError` for an unknown address, or a value that cannot be its state."""
+        for address, state in states.items():
+            if self._graph:
+                self._graph.check_has(address)
+            _check(self.given_at(address), state, address)
 
     def without_resting(self, states: dict[Address, State]) -> dict[Address, State]:
         """Leave out the quiescent states, whether or not their addresses have tasks."""
-        if isinstance(self._procedures, CGP):
+        if self._is_uniform:
             return states
-        return {at: state for at, state in states.items() if not self._given_at(at).rests_in(state)}
-
-    def _given_at(self, address: Address) -> CGP:
-        procedures = self._procedures
-        if isinstance(procedures, CGP):
-            return procedures
-        found = procedures(address) if callable(procedures) else procedures.get(address)
-        if not isinstance(found, CGP):
-            raise WiringError(f"The procedure at {address!r} is a CGP, not {found!r}.")
-        return found
+        return {at: state for at, state in states.items() if not self.given_at(at).rests_in(state)}
 
     def _can_rest_at(self, address: Address) -> bool:
-        own = self._given_at(address)
-        if isinstance(self._procedures, CGP) or not own.quiescent:
+        own = self.given_at(address)
+        if self._is_uniform or not own.quiescent:
             return own.quiescent
-        return all(
-            own.blank(port) == self._given_at(listener).blank(port)
-            for listener, port in self.wiring.listeners(address)
-        )
+        return all(self._is_no_news(address, *link) for link in self._listeners(address))
+
+    def _is_no_news(self, speaker: Address, listener: Address, port: int) -> bool:
+        return bool(self.given_at(speaker).blank(port) == self.given_at(listener).blank(int(port)))
 
     def _vicinity(self, address: Address) -> Iterator[Address]:
         """An address and, among mixed procedures, its listeners: on a grid, it hears those too."""
         yield address
-        if not isinstance(self._procedures, CGP):
-            yield from (listener for listener, _ in self.wiring.listeners(address))
+        if not self._is_uniform:
+            yield from (listener for listener, _ in self._given_wiring.listeners(address))
+
+    # The wires.
+
+    def _listeners(self, speaker: Address) -> Iterable[tuple[Address, int]]:
+        links = self._given_wiring.listeners(speaker)
+        if self._is_uniform:
+            return links
+        return [(listener, self._voiced(speaker, listener, port)) for listener, port in links]
+
+    def _voiced(self, speaker: Address, listener: Address, port: int) -> int:
+        """The port; and on a wire to or from a composite, what is to be said on it."""
+        says, hears = self.given_at(speaker), self.given_at(listener)
+        if not (isinstance(says, Assembly) or isinstance(hears, Assembly)):
+            return port
+        check_ports(hears, self._given_wiring.ports(listener), repr(listener))
+        output = self._graph.sources[listener][port].output if self._graph else None
+        return VoicedPort(port, voice_of(says, output, hears, port))
+
+    def _addresses(self) -> Iterable[Address]:
+        return self._given_wiring.addresses()
+
+    def _ports(self, address: Address) -> int:
+        ports = self._given_wiring.ports(address)
+        check_ports(self.given_at(address), ports, repr(address))
+        return ports
+
+    def _resolved(
+        self, hears: Hears, joining: Mapping[Address, CGP]
+    ) -> dict[Address, list[Source]]:
+        """What a user wrote, with each wire traced to its far end. This changes nothing."""
+
+        def procedure_at(address: Address) -> CGP | None:
+            if not (address in hears or self.has(address)):
+                return None
+            return joining.get(address) or self.given_at(address)
+
+        resolved = {}
+        for address, heard in hears.items():
+            written = sources_in(heard, f"What {address!r} hears is a list of addresses")
+            check_ports(joining.get(address) or self.given_at(address), len(written), repr(address))
+            resolved[address] = [resolve(each, procedure_at, repr(address)) for each in written]
+        return resolved
+
+    # Joining and leaving.
+
+    def rewire(
+        self, hears: Hears, procedures: Mapping[Address, CGP], states: Mapping[Address, State]
+    ) -> Rewiring:
+        """Change what some addresses hear, and return what the server must do about it.
+
+        Raises:
+            CGPError: Anything is wrong with the change. Then nothing has been changed.
+        """
+        graph = self._own_graph()
+        for address, procedure in procedures.items():
+            check_type(procedure, CGP, f"The procedure at {address!r} is a CGP")
+            if address not in hears or self.has(address):
+                raise CGPError(f"{address!r} is not joining, so it cannot be given a procedure.")
+        sources = self._resolved(hears, procedures)
+        for address, state in states.items():
+            if address not in hears:
+                graph.check_has(address)
+            _check(procedures.get(address) or self.given_at(address), state, address)
+
+        cut = self._wires_into(filter(self.has, hears))
+        joining = [address for address in hears if not self.has(address)]
+        self._joined |= procedures
+        graph.rewire(sources)
+        made = [
+            (speaker, at, self._voiced(speaker, at, port))
+            for speaker, at, port in self._wires_into(hears)
+        ]
+        self._restless.update(at for at in joining if not self.given_at(at).quiescent)
+        self._restless.update(wire[0] for wire in made if not self._is_no_news(*wire))
+        first = {address: self.given_at(address).initial for address in joining}
+        return Rewiring(cut, made, list(hears), [], first | dict(states))
+
+    def remove(self, addresses: Collection[Address]) -> Rewiring:
+        """Take some addresses out, and return what the server must do about it.
+
+        Raises:
+            CGPError: One is not there, or is still heard. Then nothing has been changed.
+        """
+        graph = self._own_graph()
+        for address in addresses:
+            check_type(address, Hashable, "An address is hashable; give each as its own argument")
+        leaving = dict.fromkeys(addresses)
+        graph.check_removal(leaving)
+        cut = self._wires_into(leaving)
+        graph.remove(leaving)
+        for address in leaving:
+            self._restless.discard(address)
+            self._joined.pop(address, None)
+        return Rewiring(cut, [], [], list(leaving), {})
+
+    def _wires_into(self, listeners: Iterable[Address]) -> list[tuple[Address, Address, int]]:
+        sources = self._own_graph().sources
+        return [
+            (each.speaker, at, port) for at in listeners for port, each in enumerate(sources[at])
+        ]
+
+    def _own_graph(self) -> Graph:
+        if self._graph is None:
+            raise CGPError("Only a graph can be changed. This wiring is made of functions.")
+        if not self._owns_graph:
+            self._graph, self._owns_graph = Graph(self._graph.sources), True
+            self._given_wiring = Wiring.of_graph(self._graph)
+        return self._graph
+
+
+def _check(procedure: CGP, state: State, address: Address) -> None:
+    try:
+        immutable(state, "A state")
+    except CGPError as error:
+        raise CGPError(f"At {address!r}: {error}") from None
+    check_state(procedure, state, address)
 
 
 def _unlisted(address: Address, procedure: CGP) -> str:
@@ -129,42 +295,4 @@ def _unlisted(address: Address, procedure: CGP) -> str:
         f"The procedure at {address!r} {why}, so it needs a task from the first tick; but the"
         " wiring does not list its addresses. Give that address a first state, or use a finite"
         " wiring. On an infinite one, all the others need quiescent=True and the same blank."
-    )
-
-
-def _guarded(procedure: CGP, restless: bool) -> CGP:
-    """The same procedure, with a check on each state and each word that it makes."""
-    own_transition, own_output, own_outputs = (
-        procedure.transition,
-        procedure.output,
-        procedure.outputs,
-    )
-
-    def transition(state: State, inputs: tuple[Word, ...], context: Context) -> State:
-        return immutable(own_transition(state, inputs, context), "A state")
-
-    @interruptible
-    def output(state: State, port: int) -> Word:
-        return immutable(procedure.word(state, port), "A word")
-
-    @interruptible
-    def outputs(state: State) -> tuple[Word, ...]:
-        assert own_outputs
-        return immutable(tuple(own_outputs(state)), "A word")
-
-    @interruptible
-    def wake(state: State, inputs: Sequence[Word]) -> bool:
-        assert procedure.wake
-        due = procedure.wake(state, tuple(inputs))  # a copy, since `inputs` is the mailbox itself
-        if due is None:
-            raise CGPError("`wake` returned None. It returns True or False.")
-        return due
-
-    return evolve(
-        procedure,
-        transition=transition,
-        output=output if own_output or own_outputs else None,
-        outputs=outputs if own_outputs else None,
-        wake=wake if procedure.wake else None,
-        quiescent=procedure.quiescent and not restless,
     )

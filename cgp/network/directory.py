@@ -4,7 +4,7 @@ The wiring may be infinite, so nodes are made as the activity reaches them, and 
 has passed. A node exists while it has a task, or while a link leads to it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from cgp.network.node import Link, Node
 from cgp.network.procedure import CGP, Address, Clock, Context, Word
@@ -31,7 +31,7 @@ class Directory:
     ) -> None:
         self.nodes: dict[Address, Node] = {}
         self.wiring = wiring
-        self._procedure_at = procedure_at
+        self.procedure_at = procedure_at
         self._clock = clock
         self._check_room = check_room
         self._blanks: dict[tuple[CGP, int], list[Word]] = {}  # by procedure and number of ports
@@ -41,12 +41,12 @@ class Directory:
         return self.nodes.get(address) or self._create(address)
 
     def _create(self, address: Address) -> Node:
-        kind = procedure, ports = self._procedure_at(address), self.wiring.ports(address)
+        kind = procedure, ports = self.procedure_at(address), self.wiring.ports(address)
         blanks = self._blanks.get(kind) or self._blanks.setdefault(kind, procedure.blanks(ports))
         node = self.nodes[address] = Node(procedure, Context(address, self._clock), blanks)
         return node
 
-    def connect(self, node: Node) -> list[Link]:
+    def connect(self, node: Node) -> Collection[Link]:
         """Give a node its links, if it has none yet, and return them.
 
         It then holds its listeners' nodes itself, so its messages need no look-up.
@@ -63,6 +63,24 @@ class Directory:
                 listener.incoming_links += 1
         return node.links
 
+    def renew(self, address: Address) -> Node:
+        """Return the node at an address whose ports have been rewired, with an empty mailbox."""
+        node = self.at(address)
+        node.blanks = node.procedure.blanks(self.wiring.ports(address))
+        node.mailbox = node.blanks.copy()
+        return node
+
+    def link(self, speaker: Node, listener: Node, port: int) -> None:
+        """Add one link to a speaker's, unless it has yet to be given any."""
+        if speaker.links is not None:
+            _changeable(speaker)[listener, port] = None
+            listener.incoming_links += 1
+
+    def unlink(self, speaker: Node, listener: Node, port: int) -> None:
+        """Take one link from a speaker's."""
+        del _changeable(speaker)[listener, port]
+        listener.incoming_links -= 1
+
     def release(self, node: Node) -> None:
         """Take back the links of a node that has lost its task, and forget what nothing needs."""
         links, node.links = node.links, None
@@ -72,3 +90,10 @@ class Directory:
                 del self.nodes[listener.context.address]
         if not node.incoming_links:
             self.nodes.pop(node.context.address, None)
+
+
+def _changeable(speaker: Node) -> dict[Link, None]:
+    """Its links as a dictionary's keys, so that even a hub can lose one at little cost."""
+    if not isinstance(speaker.links, dict):
+        speaker.links = dict.fromkeys(speaker.links or ())
+    return speaker.links

@@ -6,19 +6,23 @@ one lets the others in.
 """
 
 from abc import abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager
 from functools import partial, wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeVar
+from weakref import ref
 
 import trio
 from attrs import frozen
 
-from cgp.network.monitor import TRACE_LENGTH, Event, Monitor, Statistics, Trace
-from cgp.network.node import Node
+from cgp.network.composites.paths import PartPath, place_of
+from cgp.network.composites.structure import Composite
+from cgp.network.monitor import SERVER, TRACE_LENGTH, Event, Monitor, Statistics, Trace
+from cgp.network.node import Node, OpenComposite
 from cgp.network.procedure import Address, State, Word
 from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
+from cgp.network.subscription import FrameT, Subscription
 from cgp.network.supervisor import interrupted
 from cgp.support.bridge import Bridge, open_bridge
 from cgp.support.errors import CGPError, ClosedError, check_callable, whole_number
@@ -26,7 +30,7 @@ from cgp.support.stepping import AsyncStepper
 
 T = TypeVar("T")
 P = ParamSpec("P")
-H = TypeVar("H", bound="Host")
+H = TypeVar("H", bound="Host[Any]")
 
 _CLOSED = "This world or network is closed: its 'async with' block has been left."
 
@@ -58,6 +62,8 @@ class TaskInfo:
         said: What its listeners last heard from it, as (listener, port, word).
         idle: Whether it is lingering, and will be reaped unless it is needed again.
         due: Whether it will be woken for the next tick.
+        waiting_for: The speakers whose words for this tick it has yet to get, if it waits for them.
+        is_open: Whether it is a composite that supervises a task for each of its parts.
     """
 
     address: Address
@@ -68,9 +74,18 @@ class TaskInfo:
     said: tuple[tuple[Address, int, Word], ...]
     idle: bool
     due: bool
+    waiting_for: tuple[Address, ...] = ()
+    is_open: bool = False
 
 
-class Host(AsyncStepper):
+class _Found(NamedTuple):
+    """A node that has a task; and if it is a part, the open composite that it is a part of."""
+
+    node: Node
+    group: OpenComposite | None
+
+
+class Host(AsyncStepper, Generic[FrameT]):
     """What a `Network` and a `World` have in common: their lifetime, and the tools for tasks.
 
     Attributes:
@@ -83,6 +98,13 @@ class Host(AsyncStepper):
         self.closed = False
         self.monitor = Monitor()
         self._lock = trio.StrictFIFOLock()
+        self._subscribers: list[ref[Subscription[FrameT]]] = []
+        self._published = 0  # the last generation that the subscribers have been told of
+
+    @property
+    @abstractmethod
+    def generation(self) -> int:
+        """The last whole generation."""
 
     @property
     @abstractmethod
@@ -96,6 +118,14 @@ class Host(AsyncStepper):
     @abstractmethod
     async def _start(self) -> None:
         """Make the server or the engine. This runs in the trio loop."""
+
+    @abstractmethod
+    async def _run_slice(self, generations: int) -> int:
+        """Run for a slice of time, and return how many of the generations were completed."""
+
+    @abstractmethod
+    async def _frame(self) -> FrameT:
+        """What a subscriber is given of the present generation."""
 
     def _servers(self) -> list[Server]:
         """Every server that has tasks just now."""
@@ -113,6 +143,8 @@ class Host(AsyncStepper):
                 server.supervisor.fail(ClosedError(_CLOSED))
             with trio.CancelScope(shield=True):
                 async with self._lock:
+                    for subscriber in self._listening():
+                        subscriber.push(None)
                     await self._stop()
 
         check_callable(trace, "trace")
@@ -121,7 +153,7 @@ class Host(AsyncStepper):
         async with open_bridge() as self.bridge:
             try:
                 await self.bridge.call(self._start)
-                self.bridge.on_ctrl_c = self.interrupt
+                self.bridge.on_ctrl_c, self._published = self.interrupt, self.generation
                 yield self
             finally:
                 self.closed = True
@@ -135,12 +167,66 @@ class Host(AsyncStepper):
                 raise ClosedError(_CLOSED)
             yield
 
+    # Steps, and their subscribers.
+
+    async def _advance(self, generations: int) -> int:
+        """One slice, which ends early at any generation that a subscriber needs a frame of."""
+        async with self._turn():
+            now, end = self.generation, self.generation + generations
+            stop = min([end, *(each.next_stop(now, end) for each in self._listening())])
+            try:
+                return await self._run_slice(stop - now)
+            finally:  # a slice that was cancelled, or that failed, may have got somewhere too
+                await self._publish_progress()
+
+    def generations(self, every: int = 1, buffer: int = 64) -> Subscription[FrameT]:
+        """Return an async iterator of a frame for each generation from now on, and each edit.
+
+        Some client has to do the stepping. A subscriber never holds that up: one that falls behind
+        misses the oldest frames. To unsubscribe, drop the iterator or call its `aclose`.
+
+        Args:
+            every: Only generations that are multiples of this have a frame.
+            buffer: How many unread frames are kept.
+
+        Raises:
+            CGPError: Either is not a whole number from 1 up.
+        """
+        every, buffer = whole_number(every, "every", 1), whole_number(buffer, "buffer", 1)
+        subscription: Subscription[FrameT] = Subscription(self, every, buffer)
+        self._subscribers = [*map(ref, self._listening()), ref(subscription)]
+        return subscription
+
+    def _listening(self) -> list[Subscription[FrameT]]:
+        """The subscriptions that are open, and that someone still holds."""
+        return [held for each in self._subscribers if (held := each()) and not held.closed]
+
+    async def _publish_progress(self) -> None:
+        """Tell the subscribers of the generations that they have not been told of."""
+        if (since := self._published) < self.generation:
+            await self._publish(
+                [each for each in self._listening() if each.passed(since, self.generation)]
+            )
+
+    async def _publish_edit(self) -> None:
+        await self._publish(self._listening())
+
+    async def _publish(self, subscribers: list[Subscription[FrameT]]) -> None:
+        self._published = self.generation
+        if subscribers:
+            with trio.CancelScope(shield=True):
+                frame = await self._frame()
+            for subscriber in subscribers:
+                subscriber.push(frame)
+
+    # The tools for tasks.
+
     def statistics(self) -> Statistics:
         """Return the network's totals. They are updated after each slice, and never block."""
         return self.monitor.published
 
     def trace(self, length: int = TRACE_LENGTH) -> Trace:
-        """Start recording spawns, reaps, restarts and messages, and keep the latest `length`.
+        """Start recording all that the tasks and the server do, and keep the latest `length`.
 
         Use the `Trace` in a `with` block, or call its `stop`: recording slows every message.
 
@@ -174,54 +260,129 @@ class Host(AsyncStepper):
             TaskError: A task kept failing.
         """
         async with self._turn():
-            return await self.server.next_phase()
+            phase = await self.server.next_phase()
+            if phase == "spawn and reap":
+                await self._publish_progress()
+            return phase
 
     @command
     async def kill(self, place: Address) -> None:
         """Kill the task at a place, and return once its replacement is running.
 
-        The replacement has the same state and mailbox, so no result changes.
+        No result changes. This does not wait for a step that is in progress, and so can catch a
+        task in the middle of a generation. A supervisor takes all its parts' tasks with it.
+
+        Args:
+            place: An address; the path of a part of an open composite; or `SERVER`.
 
         Raises:
             CGPError: There is no task there.
         """
-        async with self._turn():
-            node = self._node_at(place)
-            if node is None:
+        if place is SERVER:
+            self.server.kill()
+        else:
+            if not self._node_at(place):
+                async with self._turn():  # a command that came earlier may be about to spawn it
+                    pass
+            if not (node := self._node_at(place)):
                 raise CGPError(f"There is no task at {place!r} to kill.")
-            await self.server.kill(node)
+            await self.server.supervisor.kill(node)
+        async with self._turn():
+            for server in self._servers():
+                await server.settle_down()
+
+    @command
+    async def open_composite(self, place: Address) -> None:
+        """Run the composite at a place as a supervisor, with a task for each of its parts.
+
+        No result changes. Parts that are composites keep their own setting, which is closed unless
+        the network is `nested`. A part's setting takes effect while all that hold it are open.
+
+        Raises:
+            CGPError: There is no composite at that address or path.
+        """
+        await self._set_open(place, True)
+
+    @command
+    async def close_composite(self, place: Address) -> None:
+        """Run the composite at a place as one task. No result changes.
+
+        Raises:
+            CGPError: There is no composite at that address or path.
+        """
+        await self._set_open(place, False)
+
+    async def _set_open(self, place: Address, is_open: bool) -> None:
+        async with self._turn():
+            server, address = self.server, self._address_of(place)
+            top, *names = address if isinstance(address, PartPath) else [address]
+            procedure, reached = server.directory.procedure_at(top), top
+            for name in names:
+                which = place_of(name, procedure, reached)
+                assert isinstance(procedure, Composite)
+                procedure, reached = (
+                    procedure.parts[which].procedure,
+                    PartPath.within(reached, name),
+                )
+            if not isinstance(procedure, Composite):
+                raise CGPError(f"{reached!r} is not a composite, so it cannot be opened or closed.")
+            if server.is_open(address) != is_open:
+                await server.set_open(address, is_open, self._node_at(place))
 
     @command
     async def inspect(self, place: Address) -> TaskInfo | None:
-        """Return a description of the task at a place, or None if there is no task there."""
-        node = self._node_at(place)
-        return self._describe([node], said=True)[0] if node else None
+        """Return a description of the task at an address or path, or None if there is none."""
+        found = self._find(place)
+        return self._describe([found], said=True)[0] if found else None
 
     @command
-    async def tasks(self, said: bool = False) -> list[TaskInfo]:
-        """Return a description of every task. Their `said` is empty unless it is asked for."""
-        return self._describe(
-            [node for node in self.server.directory.nodes.values() if node.has_task], said
-        )
+    async def tasks(self, said: bool = False, parts: bool = False) -> list[TaskInfo]:
+        """Return a description of every task.
+
+        Args:
+            said: Fill in what each has said, which takes longer.
+            parts: Include the tasks within open composites, each after its supervisor.
+        """
+
+        def tree(found: _Found) -> Iterator[_Found]:
+            yield found
+            if parts and (group := found.node.group):
+                for part in group.parts:
+                    yield from tree(_Found(part, group))
+
+        nodes = (node for node in self.server.directory.nodes.values() if node.has_task)
+        return self._describe([each for node in nodes for each in tree(_Found(node, None))], said)
 
     def _node_at(self, place: Address) -> Node | None:
-        node = self.server.directory.nodes.get(self._address_of(place))
-        return node if node and node.has_task else None
+        found = self._find(place)
+        return found.node if found else None
 
-    def _describe(self, nodes: list[Node], said: bool) -> list[TaskInfo]:
+    def _find(self, place: Address) -> _Found | None:
+        address, nodes = self._address_of(place), self.server.directory.nodes
+        top, *names = address if isinstance(address, PartPath) else [address]
+        node, group = nodes.get(top), None
+        for name in names:
+            if not (node and (group := node.group)):
+                return None
+            node = next((each for each in group.parts if each.address[-1] == name), None)
+        return _Found(node, group) if node and node.has_task else None
+
+    def _describe(self, tasks: list[_Found], said: bool) -> list[TaskInfo]:
         protocol, due = self.server.protocol, self.server.due()
-        return [
-            TaskInfo(
+
+        def describe(node: Node, group: OpenComposite | None) -> TaskInfo:
+            links = node.links if said and node.links else ()
+            return TaskInfo(
                 node.address,
                 node.state,
                 node.context.tick,
                 node.decision,
                 tuple(node.mailbox),
-                tuple((other.address, port, other.mailbox[port]) for other, port in node.links)
-                if said and node.links
-                else (),
-                protocol.is_idle(node),
-                node in due,
+                tuple((other.address, int(port), other.mailbox[port]) for other, port in links),
+                idle=not group and protocol.is_idle(node),
+                due=node.order is not None if group else node in due,
+                waiting_for=tuple((group or protocol).awaited_by(node)),
+                is_open=node.group is not None,
             )
-            for node in nodes
-        ]
+
+        return [describe(*task) for task in tasks]

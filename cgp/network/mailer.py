@@ -4,86 +4,131 @@ No message passes through the server, and there is no queue. A message overwrite
 port and is never a difference, so sending it again is harmless. That is what lets a restarted task
 simply start its order again.
 
-`deliver` is the whole story. `send_change` and `send_news` loop over a node's listeners; while
-nobody is watching, they make its last two assignments themselves, which halves their cost.
+`Mailer.send` is the whole story: it takes a message past chaos, the interceptor and a link that may
+lose, delay or duplicate it, and tells the trace. While none of those is in use, a protocol's own
+fast order skips all that, and makes the one assignment itself.
 """
 
 from collections.abc import Callable
+from functools import partial
+from math import ceil
 
-from cgp.network.chaos import Chaos
-from cgp.network.directory import Directory
-from cgp.network.monitor import Event, Monitor
+from attrs import define
+
+from cgp.network.chaos import Chaos, chance
+from cgp.network.courier import Courier
+from cgp.network.monitor import Event, Kind, Monitor
 from cgp.network.node import Node
 from cgp.network.procedure import Word
+from cgp.network.settings import LOST, Interceptor, Settings
 from cgp.network.values import immutable
 from cgp.support.errors import CGPError
+from cgp.support.hashing import fingerprint
 from cgp.support.interrupts import interruptible
 
-LOST = object()
-"""What an `intercept` function returns for a message that should never arrive."""
+LONGEST_LATENESS = 8
+"""The most rounds by which a message can be late."""
 
-Interceptor = Callable[[Event], Word]
+Receiver = Callable[[Node, int, Word], None]
+"""A protocol's way of putting a word in a mailbox: (listener, port, word)."""
+
+
+@define(eq=False)
+class Message:
+    """One word for one port, however often it has to be sent.
+
+    Attributes:
+        generation: The one that it helps to work out.
+        attempts: How often it has been sent.
+        got_through: Whether any attempt has escaped being lost. It may still be on its way.
+        has_arrived: Whether it is in the mailbox. Any later copy is a duplicate, and is dropped.
+    """
+
+    sender: Node
+    listener: Node
+    port: int
+    word: Word
+    generation: int
+    attempts: int = 0
+    got_through: bool = False
+    has_arrived: bool = False
 
 
 class Mailer:
-    """Delivers the messages of one network. The tasks call it themselves.
+    """Sends the messages of one network. The tasks call it themselves.
 
     Attributes:
-        recipients: The listener of each message since the last commit. From this the server
-            counts the messages, and learns who has had mail.
+        has_faults: Whether anything can happen to a message or to its sender on the way.
+        most_attempts: How often a task that waits for acknowledgements sends a message before it
+            gives up. That is once, unless the links are known to be lossy.
     """
 
     def __init__(
-        self, directory: Directory, monitor: Monitor, intercept: Interceptor | None, chaos: Chaos
+        self, settings: Settings, monitor: Monitor, chaos: Chaos, courier: Courier
     ) -> None:
-        self.recipients: list[Node] = []
-        self._directory = directory
+        self.courier = courier
+        self._settings = settings
         self._monitor = monitor
-        self._intercept = intercept
         self._chaos = chaos
-        self._has_faults = bool(intercept or chaos.rate)
+        self._has_bad_links = bool(settings.loss or settings.lateness or settings.duplication)
+        self.has_faults = bool(self._has_bad_links or settings.intercept or chaos.rate)
+        # So many that the chance of losing them all is e^-50, unless every one is lost.
+        loss = settings.loss
+        self.most_attempts = 1 if not loss else 8 if loss == 1 else ceil(50 / (1 - loss))
 
-    def deliver(self, sender: Node, listener: Node, port: int, word: Word) -> None:
-        """Deliver one message, past chaos, the interceptor and the trace, if there are any."""
-        monitor = self._monitor
-        if self._has_faults or monitor.followers:
-            self._chaos.pass_a_point(sender)
-            message = Event(
-                "message", monitor.generation, sender.address, listener.address, port, word
-            )
-            if self._intercept:
-                word = _intercepted(self._intercept, message)
-                if word is LOST:
-                    return
-            monitor.announce(message._replace(word=word))
-        listener.mailbox[port] = word
-        self.recipients.append(listener)
-
-    def send_change(self, node: Node) -> None:
-        """Send the node's decision, which differs from its state, to those for whom it is news."""
-        if node.procedure.output or self._has_faults or self._monitor.followers:
-            self.send_news(node)
+    def send(self, message: Message, receive: Receiver) -> None:
+        """Send a message, or send it again. `receive` is called once, when it first arrives."""
+        self._chaos.pass_a_point(message.sender, "before a message")
+        message.attempts += 1
+        if message.attempts > 1:
+            self._monitor.resent += 1
+            self._record("resend", message, message.word)
+        word = message.word
+        if self._settings.intercept:
+            word = _intercepted(self._settings.intercept, self._event("message", message, word))
+        if word is LOST or self._happens(message, "loss", self._settings.loss):
+            self._monitor.lost += 1
+            self._record("lost", message, message.word)
             return
-        # The word is the state itself, so a change is news to every listener.
-        word, recipients = node.decision, self.recipients
-        for listener, port in node.links or self._directory.connect(node):
-            listener.mailbox[port] = word
-            recipients.append(listener)
+        message.got_through = True
+        if self._happens(message, "lateness", self._settings.lateness):
+            self._record("delayed", message, word)
+            self._arrive_later(message, word, receive, "original")
+        else:
+            self._arrive(message, word, receive)
+        if self._happens(message, "duplication", self._settings.duplication):
+            self._arrive_later(message, word, receive, "copy")
 
-    def send_news(self, node: Node) -> None:
-        """Send the word for the node's decision to each listener whose mailbox holds another."""
-        state, procedure, recipients = node.decision, node.procedure, self.recipients
-        links = node.links or self._directory.connect(node)
-        is_watched = self._has_faults or self._monitor.followers
-        output, words = procedure.output, procedure.outputs and procedure.outputs(state)
-        for listener, port in links:
-            word = words[port] if words else output(state, port) if output else state
-            if listener.mailbox[port] != word:
-                if is_watched:
-                    self.deliver(node, listener, port, word)
-                else:
-                    listener.mailbox[port] = word
-                    recipients.append(listener)
+    def _arrive(self, message: Message, word: Word, receive: Receiver) -> None:
+        if message.has_arrived:
+            self._record("duplicate", message, word)
+            return
+        self._record("message", message, word)
+        message.has_arrived = True
+        self._monitor.messages += 1
+        receive(message.listener, message.port, word)
+
+    def _arrive_later(self, message: Message, word: Word, receive: Receiver, which: str) -> None:
+        rounds = 1 + int(_chance(message, which) * LONGEST_LATENESS)
+        self.courier.later(rounds, partial(self._arrive, message, word, receive))
+
+    def _happens(self, message: Message, fault: str, rate: float) -> bool:
+        return bool(rate) and _chance(message, fault) < rate
+
+    def _record(self, kind: Kind, message: Message, word: Word) -> None:
+        if self._monitor.followers:
+            self._monitor.announce(self._event(kind, message, word))
+
+    def _event(self, kind: Kind, message: Message, word: Word) -> Event:
+        sender, to, port = message.sender.address, message.listener.address, int(message.port)
+        return self._monitor.event(kind, sender, message.generation, to=to, port=port, word=word)
+
+
+def _chance(message: Message, draw: str) -> float:
+    listener = fingerprint(message.listener.address, strict=False)
+    return chance(
+        message.sender, draw, listener, message.port, message.generation, message.attempts
+    )
 
 
 @interruptible

@@ -2,13 +2,43 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from enum import Enum
+from time import perf_counter
 from typing import Any, Literal, NamedTuple, Self
 
 from attrs import frozen
 
 from cgp.network.procedure import Address, Word
 
-Kind = Literal["spawn", "reap", "restart", "message", "ask-neighbours", "ask-removal"]
+Kind = Literal[
+    "update", "wake", "decide", "report", "commit",
+    "message", "lost", "delayed", "duplicate", "resend",
+    "ask-neighbours", "neighbours", "ask-removal", "removal-granted", "removal-refused",
+    "spawn", "reap", "crash", "restart",
+]  # fmt: skip
+
+_KINDS_IN: dict[str, tuple[Kind, ...]] = {
+    "update": ("update", "wake"),
+    "decide": ("decide",),
+    "send": ("message", "lost", "delayed", "duplicate", "resend"),
+    "report": ("report", "ask-neighbours", "ask-removal", "commit"),
+    "spawn and reap": ("spawn", "reap", "neighbours", "removal-granted", "removal-refused"),
+    "recover": ("crash", "restart"),
+}
+_PHASE_OF = {kind: phase for phase, kinds in _KINDS_IN.items() for kind in kinds}
+
+
+class _Server(Enum):
+    SERVER = "server"
+
+    def __repr__(self) -> str:
+        return "server"
+
+    __str__ = __repr__
+
+
+SERVER = _Server.SERVER
+"""The address of the server itself, in an `Event` and for `kill`. It is no node's address."""
 
 TRACE_LENGTH = 1_000_000
 
@@ -25,6 +55,8 @@ class Statistics:
         wakeups: How often a task has been woken to decide on its next state.
         messages: Words delivered.
         restarts: Tasks that died and were replaced.
+        lost: Messages that a link dropped, or that `intercept` lost.
+        resent: Messages that were sent again, after a loss or a restart.
     """
 
     generation: int = 0
@@ -34,20 +66,25 @@ class Statistics:
     wakeups: int = 0
     messages: int = 0
     restarts: int = 0
+    lost: int = 0
+    resent: int = 0
 
 
 class Event(NamedTuple):
-    """Something that happened to a task.
+    """Something that happened to a task, to a message, or to the server.
 
     Attributes:
-        kind: "spawn", "reap", "restart" or "message"; and in the article's protocol,
-            "ask-neighbours" or "ask-removal".
+        kind: What happened. notes/protocol.md explains each.
         generation: The one that was being worked towards.
-        address: The task's. For a message, the sender's.
+        address: The task's, or `SERVER`. For a message, the sender's.
         to: A message's listener.
         port: The port on which that listener hears it.
-        word: What the message says.
-        cause: Why a restarted task had died.
+        word: What a message says; the state that a task decided on, or reported; or the
+            neighbours that a newborn was given.
+        cause: Why a task crashed.
+        point: Where in its work it was then.
+        phase: The part of a generation that this kind of event belongs to.
+        time: In seconds, from when the world or network was opened.
     """
 
     kind: Kind
@@ -57,6 +94,9 @@ class Event(NamedTuple):
     port: int | None = None
     word: Word = None
     cause: str | None = None
+    point: str | None = None
+    phase: str = ""
+    time: float = 0.0
 
     def as_dict(self) -> dict[str, Any]:
         """Return the fields that this kind of event has, as for a line of JSON."""
@@ -68,6 +108,8 @@ class Monitor:
 
     def __init__(self) -> None:
         self.spawned = self.reaped = self.wakeups = self.messages = self.restarts = 0
+        self.lost = self.resent = 0
+        self._began = perf_counter()
         self.published = Statistics()
         self.generation = 0  # the one being worked towards
         self.followers: list[Callable[[Event], object]] = []
@@ -83,11 +125,22 @@ class Monitor:
             self.wakeups,
             self.messages,
             self.restarts,
+            self.lost,
+            self.resent,
         )
 
-    def record(self, kind: Kind, address: Address, **details: Any) -> None:
-        """Make an event, and tell the followers. Hot loops first check that there are any."""
-        self.announce(Event(kind, self.generation, address, **details))
+    def event(self, kind: Kind, address: Address, generation: int, **details: Any) -> Event:
+        """Return an event that happens now."""
+        time = round(perf_counter() - self._began, 7)
+        return Event(kind, generation, address, phase=_PHASE_OF[kind], time=time, **details)
+
+    def record(
+        self, kind: Kind, address: Address, generation: int | None = None, **details: Any
+    ) -> None:
+        """Tell the followers, if there are any, of an event. Hot loops check that first."""
+        if self.followers:
+            generation = self.generation if generation is None else generation
+            self.announce(self.event(kind, address, generation, **details))
 
     def announce(self, event: Event) -> None:
         """Tell the followers of an event."""

@@ -4,7 +4,8 @@ A task owns nothing. All that it knows is in its node, and so a task that dies l
 replacement is handed the same node.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from typing import Protocol
 
 from trio.lowlevel import Task
 
@@ -20,6 +21,21 @@ An order returns True when it is done, or False if the task must first sleep unt
 It is then called again from the top, as it also is by the replacement of a task that has died.
 So calling an order again must be harmless.
 """
+
+
+class OpenComposite(Protocol):
+    """What a node knows of the `Group` of its parts."""
+
+    parts: list["Node"]
+
+    def decide(self) -> bool:
+        """Have the parts work out the node's decision. Returns False until they have."""
+
+    def abandon(self) -> None:
+        """Call off the decision that the parts are working on."""
+
+    def awaited_by(self, node: "Node") -> list[Address]:
+        """Return the parts that this one is waiting to hear from."""
 
 
 class Node:
@@ -40,16 +56,16 @@ class Node:
         sleeper: That task, while it is asleep.
         order: What that task has yet to do, if anything.
         idle_since: The last tick at which it was found to need no task.
-        awaited_ports: Where tasks wait for their neighbours: a bit for each port that has yet to
-            speak in this tick.
-        active_speakers: In the article's protocol: how many of the incoming links come from
-            nodes that are not at rest.
+        group: If it is a composite that is open, the supervisor of its parts.
+        is_active: In the article's protocol: whether it is not at rest.
+        active_speakers: In the article's protocol: how many incoming links are from active nodes.
+        awaited_words: In the article's protocol: how many it has yet to hear in this tick.
     """
 
     __slots__ = (
-        "active_speakers", "awaited_ports", "blanks", "context", "decision", "has_task",
-        "idle_since", "incoming_links", "inputs", "links", "mailbox", "order", "procedure",
-        "sleeper", "state",
+        "active_speakers", "awaited_words", "blanks", "context", "decision", "group", "has_task",
+        "idle_since", "incoming_links", "inputs", "is_active", "links", "mailbox", "order",
+        "procedure", "sleeper", "state",
     )  # fmt: skip
 
     def __init__(self, procedure: CGP, context: Context, blanks: list[Word]) -> None:
@@ -61,16 +77,18 @@ class Node:
         self.blanks = blanks
         self.mailbox = blanks.copy()
         self.inputs: tuple[Word, ...] = ()
-        self.links: list[Link] | None = None
+        self.links: Collection[Link] | None = None
         self.incoming_links = 0
 
         self.has_task = False
         self.sleeper: Task | None = None
         self.order: Order | None = None
         self.idle_since = 0
+        self.group: OpenComposite | None = None
 
-        self.awaited_ports = 0
+        self.is_active = False
         self.active_speakers = 0
+        self.awaited_words = 0
 
     @property
     def address(self) -> Address:

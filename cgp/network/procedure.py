@@ -11,7 +11,7 @@ from typing import Any
 from attrs import define, field, frozen
 
 from cgp.network.values import immutable
-from cgp.support.errors import check_callable, check_type
+from cgp.support.errors import check_callable, check_type, whole_number
 from cgp.support.hashing import fingerprint, mix
 
 # These are the user's own values. One network may mix types of each, so none is narrowed here.
@@ -67,6 +67,22 @@ class Context:
         return mix(mix(bits, self.clock.tick), draw_hash) / 2**32
 
 
+class VoicedPort(int):
+    """The number of a port, together with what gives the word that is said to it.
+
+    A speaker usually works out its word from the port's number alone. That is not enough on a wire
+    from one output of a composite, or to several of its parts. Being an `int`, this can stand
+    wherever a port does, so the ordinary links need no room for it.
+    """
+
+    voice: Callable[[State], Word]
+
+    def __new__(cls, port: int, voice: Callable[[State], Word]) -> "VoicedPort":
+        self = super().__new__(cls, port)
+        self.voice = voice
+        return self
+
+
 @frozen(eq=False)
 class CGP:
     """A constrained generating procedure: how one part of a network behaves.
@@ -89,6 +105,7 @@ class CGP:
             sleeps for as long as it is False. This saves time, and changes no result.
         outputs: state -> the words for all ports at once, for when that is quicker than calling
             `output` for each.
+        ports: How many inputs it takes, if that is fixed. Wiring it to another number is refused.
 
     Raises:
         CGPError: A function is not a plain one, or `initial` can be changed in place.
@@ -101,6 +118,7 @@ class CGP:
     timeless: bool = field(default=False, kw_only=True)
     wake: Callable[[State, Sequence[Word]], bool] | None = field(default=None, kw_only=True)
     outputs: Callable[[State], Sequence[Word]] | None = field(default=None, kw_only=True)
+    ports: int | None = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         check_type(
@@ -108,10 +126,14 @@ class CGP:
         )
         for name in ("transition", "output", "outputs", "wake"):
             check_callable(getattr(self, name), name)
+        if self.ports is not None:
+            whole_number(self.ports, "The number of ports", 0)
         immutable(self.initial, "The initial state")
 
     def word(self, state: State, port: int) -> Word:
         """Return what it says, in this state, to a listener that hears it on that port."""
+        if type(port) is VoicedPort:
+            return port.voice(state)
         if self.output:
             return self.output(state, port)
         return self.outputs(state)[port] if self.outputs else state

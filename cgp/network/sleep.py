@@ -15,6 +15,7 @@ from trio.lowlevel import Abort, wait_task_rescheduled
 
 AWAKE = outcome.Value(None)
 KILLED = outcome.Value(None)
+REPLACED = outcome.Value(None)
 
 
 def _request() -> object:
@@ -31,5 +32,5 @@ _REQUEST = _request()
 
 @coroutine
 def asleep() -> Generator[object, Any, object]:
-    """Sleep until `reschedule(task, answer)`, and return the answer: AWAKE or KILLED."""
+    """Sleep until `reschedule(task, answer)`, and return the answer: one of the three above."""
     return (yield _REQUEST)

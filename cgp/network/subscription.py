@@ -1,52 +1,33 @@
 """How generations are pushed to subscribers."""
 
 from collections import deque
-from typing import Self
+from typing import Generic, Protocol, Self, TypeVar
 
 import trio
-from attrs import frozen
 
-from cgp.core.pattern import Pattern
-from cgp.network.host import Host
-from cgp.network.monitor import Statistics
+from cgp.support.bridge import Bridge
 
-
-@frozen
-class Frame:
-    """What a subscriber is given after a generation or an edit.
-
-    Attributes:
-        pattern: The cells.
-        statistics: The network's totals at that moment.
-    """
-
-    pattern: Pattern
-    statistics: Statistics
-
-    @property
-    def generation(self) -> int:
-        """The pattern's generation."""
-        return self.pattern.generation
-
-    @property
-    def population(self) -> int:
-        """The pattern's population."""
-        return self.pattern.population
+FrameT = TypeVar("FrameT")
 
 
-class Subscription:
-    """An async iterator of frames, which ends when the world does.
+class _Publisher(Protocol):
+    closed: bool
+    bridge: Bridge
+
+
+class Subscription(Generic[FrameT]):
+    """An async iterator of frames, which ends when its world or network does.
 
     It holds a bounded number of unread frames, and the oldest make way for the newest. After a
     step it therefore holds the last that were due, and `missed` counts all the others.
     """
 
-    def __init__(self, world: Host, every: int, buffer: int) -> None:
+    def __init__(self, host: _Publisher, every: int, buffer: int) -> None:
         self.every = every
         self.missed = 0
         self.closed = False
-        self._world = world
-        self._frames: deque[Frame] = deque(maxlen=buffer)
+        self._host = host
+        self._frames: deque[FrameT] = deque(maxlen=buffer)
         self._buffer = buffer
         self._news = trio.Event()
         self._is_stale = False  # whether the latest frame that was due has been skipped
@@ -76,9 +57,9 @@ class Subscription:
             self._is_stale = not is_due
         return is_due
 
-    def push(self, frame: Frame | None) -> None:
+    def push(self, frame: FrameT | None) -> None:
         """Add a frame, dropping the oldest if need be. With None, only wake the reader."""
-        if frame:
+        if frame is not None:
             self.missed += not self.has_room
             self._frames.append(frame)
         self._news.set()
@@ -90,21 +71,21 @@ class Subscription:
             self.push(None)
 
         self.closed = True
-        if not self._world.closed:
-            await self._world.bridge.call(wake)
+        if not self._host.closed:
+            await self._host.bridge.call(wake)
 
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Frame:
-        if not self._world.closed:
-            await self._world.bridge.call(self._wait)
+    async def __anext__(self) -> FrameT:
+        if not self._host.closed:
+            await self._host.bridge.call(self._wait)
         if not self._frames:
             raise StopAsyncIteration
         return self._frames.popleft()
 
     async def _wait(self) -> None:
         await trio.lowlevel.checkpoint()
-        while not (self._frames or self.closed or self._world.closed):
+        while not (self._frames or self.closed or self._host.closed):
             self._news = trio.Event()
             await self._news.wait()

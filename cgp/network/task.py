@@ -6,17 +6,36 @@ from trio.lowlevel import current_task, enable_ki_protection, reschedule
 
 from cgp.network.node import Node
 from cgp.network.sleep import AWAKE, KILLED, asleep
+from cgp.support.errors import TaskError
 from cgp.support.interrupts import interruptible
 
 
 class Killed(Exception):
-    """Ends a task on purpose. Unlike a fault of its own, this never counts against the task."""
+    """Ends a task on purpose. Unlike a fault of its own, this never counts against the task.
+
+    Attributes:
+        point: Where in its work the task was, for the trace.
+    """
+
+    def __init__(self, cause: str, point: str) -> None:
+        super().__init__(cause)
+        self.point = point
+
+
+class Replaced(Exception):
+    """Ends a task only so that another kind can take its place, as when a composite is opened."""
+
+
+class StallError(TaskError):
+    """Tasks are waiting for messages that will never come. Restarting them would not help."""
 
 
 class ReportsTo(Protocol):
     """What a task sees of its `Supervisor`."""
 
-    failure: BaseException | None
+    @property
+    def failure(self) -> BaseException | None:
+        """Why it has given up, if it has."""
 
     def task_reported(self) -> None:
         """A task has carried out its order."""
@@ -48,8 +67,9 @@ async def live(node: Node, supervisor: ReportsTo) -> None:
                 node.order = None
                 supervisor.task_reported()
             node.sleeper = task
-            if await asleep() is KILLED:
-                raise Killed("killed on request")
+            if (answer := await asleep()) is not AWAKE:
+                point = "while waiting" if node.order else "asleep"
+                raise Killed("killed on request", point) if answer is KILLED else Replaced()
     except BaseException as error:
         supervisor.task_died(node, error)
     else:
@@ -58,10 +78,9 @@ async def live(node: Node, supervisor: ReportsTo) -> None:
 
 
 @interruptible
-def decide(node: Node) -> bool:
-    """The order that every protocol has: work out the next state from the frozen inputs."""
+def decide(node: Node) -> None:
+    """Work out the node's next state from its frozen inputs."""
     node.decision = node.procedure.transition(node.state, node.inputs, node.context)
-    return True
 
 
 def wake(node: Node) -> None:

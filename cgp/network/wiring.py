@@ -1,10 +1,11 @@
 """Who listens to whom."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Self
 
-from attrs import frozen
+from attrs import field, frozen
 
+from cgp.network.graph import Graph, Source, as_hears, sources_in
 from cgp.network.procedure import Address
 from cgp.support.errors import CGPError, check_type, whole_number
 
@@ -29,41 +30,42 @@ class Wiring:
         ports: address -> how many inputs it has.
         addresses: () -> every address, or none if they cannot be listed. Procedures that are not
             quiescent need this, since they have a task everywhere.
+        as_graph: The graph behind those functions, if it is a finite one. Only then can a network
+            be rewired.
     """
 
     listeners: Callable[[Address], Iterable[tuple[Address, int]]]
     ports: Callable[[Address], int]
     addresses: Callable[[], Iterable[Address]] = tuple
+    as_graph: Graph | None = field(default=None, repr=False)
 
     @classmethod
     def graph(cls, sources: Mapping[Address, Sequence[Address]]) -> Self:
         """Return a fixed graph: `sources[address][port]` is the address that it hears on that port.
 
+        A networkx graph will do too.
+
         Raises:
             CGPError: An address listens to one that is not a key of `sources`.
         """
-        heard_by: dict[Address, list[tuple[Address, int]]] = {address: [] for address in sources}
-        for address, its_sources in sources.items():
-            check_type(its_sources, Collection, f"What {address!r} hears is a list of addresses")
-        ports = {address: len(its_sources) for address, its_sources in sources.items()}
-        for address, its_sources in sources.items():
-            # A set's own order differs from one process to the next, and the ports must not.
-            in_order = (
-                sorted(its_sources, key=repr)
-                if isinstance(its_sources, set | frozenset)
-                else its_sources
-            )
-            for port, source in enumerate(in_order):
-                if source not in heard_by:
-                    raise CGPError(f"{address!r} listens to {source!r}, which is not in the graph.")
-                heard_by[source].append((address, port))
+        hears = as_hears(sources)
+        check_type(hears, Mapping, "A graph says what each address hears")
+        assert isinstance(hears, Mapping)
+        resolved = {}
+        for address, heard in hears.items():
+            speakers = sources_in(heard, f"What {address!r} hears is a list of addresses")
+            for speaker in speakers:
+                if speaker not in hears:
+                    raise CGPError(
+                        f"{address!r} listens to {speaker!r}, which is not in the graph."
+                    )
+            resolved[address] = list(map(Source, speakers))
+        return cls.of_graph(Graph(resolved))
 
-        def ports_of(address: Address) -> int:
-            if address not in ports:
-                raise CGPError(f"{address!r} is not in the graph.")
-            return ports[address]
-
-        return cls(heard_by.__getitem__, ports_of, ports.keys)
+    @classmethod
+    def of_graph(cls, graph: Graph) -> Self:
+        """Return the wiring that follows a `Graph`, as that changes."""
+        return cls(graph.listeners, graph.ports, graph.addresses, graph)
 
     @classmethod
     def plane(cls) -> Self:

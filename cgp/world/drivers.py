@@ -23,7 +23,7 @@ from cgp.network.monitor import Monitor
 from cgp.network.protocols.choosing import make_server
 from cgp.network.server import Plan
 from cgp.network.settings import Settings
-from cgp.support.errors import LimitError
+from cgp.support.errors import CGPError, LimitError
 from cgp.support.interrupts import interrupt_if_stuck, interruptible
 from cgp.support.options import options_of
 
@@ -120,6 +120,8 @@ class NetworkDriver(Driver):
         for_server = {key: options.pop(key) for key in options_of(Settings) if key in options}
         layout = self.layout = spec.implementation(pattern, **options)
         settings = _fitted_to(layout, Settings(**for_server))
+        if settings.nested and not layout.level:
+            raise CGPError("Only tiles can be nested: a cell has no parts. Give a level from 1 up.")
         plan = Plan(
             layout.procedure_at,
             layout.wiring,
@@ -129,7 +131,10 @@ class NetworkDriver(Driver):
             advice=layout.advice,
         )
         self.server = make_server(nursery, monitor, plan)
-        self.server.check_room(layout.fewest_tasks(settings.max_tasks))
+        tasks = layout.fewest_tasks(settings.max_tasks)
+        if settings.nested and not pattern.topology.bounded:  # where no tile is clipped
+            tasks *= 4**layout.level
+        self.server.check_room(tasks)
 
     @property
     def name(self) -> str:
@@ -151,7 +156,7 @@ class NetworkDriver(Driver):
         return await self.server.advance(generations)
 
     async def finish_generation(self) -> None:
-        await self.server.finish_tick()
+        await self.server.ready_for_edit()
 
     async def edit(self, states: Mapping[Point, int]) -> None:
         layout = self.layout

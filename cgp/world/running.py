@@ -33,6 +33,9 @@ _OPTIONS_OF_TASKS = {
     "trace",
     "lead",
     "delay",
+    "loss",
+    "lateness",
+    "duplication",
 }
 
 
@@ -167,7 +170,7 @@ def start_engine(
 def default_engine(options: dict[str, Any], otherwise: str = "auto") -> str:
     """Return the engine that these options belong to; or `otherwise`, if they name none."""
     given = {name for name, value in options.items() if value is not None}
-    if "level" in given:
+    if given & {"level", "nested"}:
         return "tiles"
     if given & {"workers", "cluster", "halo"}:
         return "regions"

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import Any
-from weakref import ref
 
-import trio
-from attrs import evolve
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from cgp.core.pattern import Pattern, box_of, cell_of
@@ -16,19 +14,41 @@ from cgp.core.topology import Box, Point, Topology
 from cgp.engines.registry import EngineName, EngineSpec, engine_spec
 from cgp.engines.tasks.cells import CellLayout
 from cgp.formats.reading import as_pattern
+from cgp.network.composites.paths import PartPath
 from cgp.network.host import Host, command
-from cgp.network.monitor import Event
+from cgp.network.monitor import Event, Statistics
 from cgp.network.procedure import Address
-from cgp.network.protocols.base import Phase
 from cgp.network.server import Server
-from cgp.network.subscription import Frame, Subscription
 from cgp.support.errors import CGPError, EngineError, check_callable, check_type, whole_number
 from cgp.support.pacing import collector_paused
 from cgp.support.stepping import checked
 from cgp.world.drivers import Driver, NetworkDriver, make_driver
 
 
-class World(Host):
+@frozen
+class Frame:
+    """What a subscriber to a world is given after a generation or an edit.
+
+    Attributes:
+        pattern: The cells.
+        statistics: The network's totals at that moment.
+    """
+
+    pattern: Pattern
+    statistics: Statistics
+
+    @property
+    def generation(self) -> int:
+        """The pattern's generation."""
+        return self.pattern.generation
+
+    @property
+    def population(self) -> int:
+        """The pattern's population."""
+        return self.pattern.population
+
+
+class World(Host[Frame]):
     """A running pattern, which any number of clients can step, read and edit.
 
     Get one from `open_world`. Its commands take effect in the order in which they are given, and
@@ -36,7 +56,8 @@ class World(Host):
     generation. Once the `async with` block has been left, every command raises `ClosedError`.
 
     `step_phase`, `kill`, `inspect`, `tasks` and `trace` need an engine with tasks, and raise
-    `EngineError` on any other. They name a task by any cell that it owns.
+    `EngineError` on any other. They name a task by any cell that it owns, and the task of a part of
+    a tile by what `path_to` gives.
     """
 
     def __init__(self, pattern: Pattern, spec: EngineSpec) -> None:
@@ -45,8 +66,6 @@ class World(Host):
         self._spec = spec
         self._driver: Driver  # from `_start` on
         self._drivers: list[Driver] = []  # two, while one replaces another
-        self._subscribers: list[ref[Subscription]] = []
-        self._published = pattern.generation  # the last that the subscribers have been told of
 
     @property
     def generation(self) -> int:
@@ -101,30 +120,18 @@ class World(Host):
         A slice takes a few hundredths of a second, or one generation of tasks. It may do none,
         if the engine keeps its work for the next. It raises what `step` does.
         """
-        async with self._turn():
-            now, end = self.generation, self.generation + generations
-            stop = min([end, *(each.next_stop(now, end) for each in self._listening())])
-            try:
-                return await self._driver.advance(stop - now)
-            finally:  # a slice that was cancelled, or that failed, may have got somewhere too
-                await self._publish_progress()
+        return await self._advance(generations)
 
-    async def _publish_progress(self) -> None:
-        """Tell the subscribers of the generations that they have not been told of."""
-        if (since := self._published) < self.generation:
-            await self._publish(lambda each: each.passed(since, self.generation))
+    async def _run_slice(self, generations: int) -> int:
+        return await self._driver.advance(generations)
+
+    async def _frame(self) -> Frame:
+        return Frame(await self._driver.snapshot(), self.statistics())
 
     async def _finish_generation(self) -> None:
         """Complete a generation that `step_phase` has left paused."""
         await self._driver.finish_generation()
         await self._publish_progress()
-
-    @command
-    async def step_phase(self) -> Phase:
-        phase = await super().step_phase()
-        if phase == "spawn and reap":
-            await self._publish_progress()
-        return phase
 
     @command
     async def snapshot(self) -> Pattern:
@@ -188,7 +195,7 @@ class World(Host):
                 raise CGPError(f"The cell {cell} is outside the grid ':{self.topology}'.")
         self._driver.start.with_cells(states)  # refuses states that the rule does not have
         await self._driver.edit({cell: int(state) for cell, state in states.items()})
-        await self._publish(lambda _: True)
+        await self._publish_edit()
 
     async def clear(self) -> None:
         """Make every cell dead. The rule, the grid and the generation stay."""
@@ -245,43 +252,21 @@ class World(Host):
             await self._install(
                 as_pattern(change(await self._driver.snapshot())), spec or self._spec
             )
-            await self._publish(lambda _: True)
+            await self._publish_edit()
 
-    def generations(self, every: int = 1, buffer: int = 64) -> Subscription:
-        """Return an async iterator of a `Frame` for each generation from now on, and each edit.
+    def path_to(self, cell: Point, level: int = 0) -> Address:
+        """Return the address of the task for a cell's tile of this level, within the world's own.
 
-        Some client has to step the world. A subscriber never holds it up: one that falls behind
-        misses the oldest frames. To unsubscribe, drop the iterator or call its `aclose`.
-
-        Args:
-            every: Only generations that are multiples of this have a frame.
-            buffer: How many unread frames are kept.
+        At level 0 that is the task of the cell itself, which exists if its tile is open that far.
 
         Raises:
-            CGPError: Either is not a whole number from 1 up.
+            CGPError: The level is above the world's, or the engine has no tasks.
         """
-        subscription = Subscription(
-            self, whole_number(every, "every", 1), whole_number(buffer, "buffer", 1)
-        )
-        self._subscribers = [*map(ref, self._listening()), ref(subscription)]
-        return subscription
+        return self.layout.path_to(cell_of(cell), whole_number(level, "The level", 0))
 
     def interrupt(self) -> None:
         super().interrupt()
         self._driver.interrupt()
-
-    def _listening(self) -> list[Subscription]:
-        """The subscriptions that are open, and that someone still holds."""
-        return [held for each in self._subscribers if (held := each()) and not held.closed]
-
-    async def _publish(self, wants: Callable[[Subscription], bool]) -> None:
-        """Push the present generation to the subscribers that want it."""
-        self._published = self.generation
-        if subscribers := list(filter(wants, self._listening())):
-            with trio.CancelScope(shield=True):
-                frame = Frame(await self._driver.snapshot(), self.statistics())
-            for subscriber in subscribers:
-                subscriber.push(frame)
 
     async def _install(self, pattern: Pattern, spec: EngineSpec) -> None:
         """Start an engine; only once it runs does it take the old one's place."""
@@ -302,8 +287,11 @@ class World(Host):
     def server(self) -> Server:
         return self._network().server
 
-    def _address_of(self, place: Address) -> Point:
-        return self._network().layout.address_of(cell_of(place))
+    def _address_of(self, place: Address) -> Address:
+        layout = self._network().layout
+        if isinstance(place, tuple) and place and isinstance(place[0], tuple):
+            return PartPath(place)
+        return layout.address_of(cell_of(place))
 
     def _network(self) -> NetworkDriver:
         if not isinstance(self._driver, NetworkDriver):
@@ -317,8 +305,6 @@ class World(Host):
         return [driver.server for driver in self._drivers if isinstance(driver, NetworkDriver)]
 
     async def _stop(self) -> None:
-        for subscriber in self._listening():
-            subscriber.push(None)
         for driver in self._drivers:
             await driver.close()
 

@@ -10,8 +10,11 @@ from cgp.core import algebra
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Point, Topology
 from cgp.engines.tasks.procedures import cell_procedure
-from cgp.network.procedure import CGP, State
+from cgp.network.composites.grid import QUADRANTS
+from cgp.network.composites.paths import PartPath
+from cgp.network.procedure import CGP, Address, State
 from cgp.network.wiring import MOORE, Wiring
+from cgp.support.errors import CGPError
 
 
 class CellLayout:
@@ -51,6 +54,20 @@ class CellLayout:
     def address_of(self, cell: Point) -> Point:
         """Return the address of the task that owns a cell."""
         return cell
+
+    def path_to(self, cell: Point, level: int) -> Address:
+        """Return the path of the part that is a cell's tile of this level, or its own address.
+
+        Raises:
+            CGPError: The level is above the layout's own.
+        """
+        if level > self.level:
+            raise CGPError(f"The level is at most that of the tiles, {self.level}, not {level}.")
+        path: Address = self.address_of(cell)
+        x, y = cell[0] - path[0], cell[1] - path[1]
+        for smaller in reversed(range(level, self.level)):
+            path = PartPath.within(path, QUADRANTS[x >> smaller & 1, y >> smaller & 1])
+        return path
 
     def fewest_tasks(self, enough: int) -> int:
         """Return a lower bound on the tasks that the start needs, without making any.

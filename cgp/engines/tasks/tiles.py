@@ -14,8 +14,9 @@ from cgp.core import algebra, leaves, raster
 from cgp.core.leaves import States
 from cgp.core.pattern import Pattern
 from cgp.core.topology import Box, Point
+from cgp.engines.tasks.bit_tiles import BitLayout, bit_tile
 from cgp.engines.tasks.cells import CellLayout
-from cgp.engines.tasks.procedures import BitLayout, bit_tile, cell_procedure
+from cgp.engines.tasks.procedures import cell_procedure
 from cgp.network.composites.grid import compose
 from cgp.network.procedure import CGP, State, Word
 from cgp.network.wiring import MOORE, Wiring

@@ -1,4 +1,4 @@
-"""Four grid CGPs in a square are again a grid CGP.
+"""`compose`: four grid CGPs in a square are again a grid CGP.
 
 A grid CGP has eight ports, in the order of MOORE. Put four in a square, and each part hears three
 of its neighbours inside the square and five outside it:
@@ -8,128 +8,99 @@ of its neighbours inside the square and five outside it:
     . c d .      the two parts to its west say to a and to c. So a port carries only the strip
     . . . .      that faces it, and the composite is a grid CGP like any other.
 
-Its transition hands each part the eight words that the part would have heard by itself, and so
-gives exactly the result of the flat grid. Every composite of one shape is wired alike, so the
-wiring is worked out once, by `_routes`.
+This file only works out that wiring. The rest is as for any composite, in `structure.py`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable
 from functools import lru_cache
-from itertools import accumulate, repeat
+from numbers import Integral
 from operator import itemgetter
-from typing import NamedTuple
 
-from cgp.network.procedure import CGP, Clock, Context, State, Word
+from cgp.network.composites.assembly import check_ports, voice_of
+from cgp.network.composites.paths import PartPath
+from cgp.network.composites.structure import (
+    MEMO_SIZE,
+    Composite,
+    FromOutside,
+    FromPart,
+    Part,
+    closed_behaviour,
+)
+from cgp.network.procedure import CGP, Address, State, Word
 from cgp.network.wiring import MOORE
 from cgp.support.errors import CGPError, check_type, whole_number
 
-MEMO_SIZE = 1 << 16
-
-_INSIDE = len(MOORE)  # the words that stay inside are treated as a ninth port, wired to itself
-_NOWHERE = Context((0, 0), Clock())  # for timeless parts, which have promised not to look
+QUADRANTS = {(0, 0): "NW", (1, 0): "NE", (0, 1): "SW", (1, 1): "SE"}
+"""The names of the parts of a 2x2, by their (x, y) in it."""
 
 
-class _Routes(NamedTuple):
-    """How the words of a composite of some shape are made up, and taken apart again.
-
-    Attributes:
-        carried: For each port, and last for the inside: what each of its words is, as (the part
-            that says it, the port of the part that hears it).
-        pickers: For each part: picks its eight inputs from all those words laid end to end.
-    """
-
-    carried: list[list[tuple[int, int]]]
-    pickers: list[Callable[[tuple[Word, ...]], tuple[Word, ...]]]
-
-
-def _routes(columns: int, rows: int) -> _Routes:
-    carried: list[list[tuple[int, int]]] = [[] for _ in range(_INSIDE + 1)]
-    heard_by_each: list[list[tuple[int, int]]] = []  # (a port of the composite, a place in it)
-    for y in range(rows):
-        for x in range(columns):
-            heard = []
-            for inner_port, (dx, dy) in enumerate(MOORE):
-                # Which composite is that neighbour in, and which part of it is it?
-                (east, its_x), (south, its_y) = divmod(x + dx, columns), divmod(y + dy, rows)
-                port = MOORE.index((east, south)) if east or south else _INSIDE
-                heard.append((port, len(carried[port])))
-                carried[port].append((its_y * columns + its_x, inner_port))
-            heard_by_each.append(heard)
-    starts = [0, *accumulate(map(len, carried))]
-    return _Routes(
-        carried,
-        [itemgetter(*(starts[port] + place for port, place in heard)) for heard in heard_by_each],
-    )
-
-
-def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE) -> CGP:
+def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE) -> Composite:
     """Make one grid CGP from a 2x2 of `part`, which may itself be a composite.
 
-    Its state is the tuple of the parts' states in reading order: (NW, NE, SW, SE). The composite
-    at (x, y) behaves exactly as the parts at (2x, 2y) to (2x + 1, 2y + 1) would.
+    Its state is the tuple of the parts' states in reading order, and the parts are named "NW",
+    "NE", "SW" and "SE". The composite at (x, y) behaves exactly as the parts at (2x, 2y) to
+    (2x + 1, 2y + 1) would.
 
     Args:
         part: A CGP with eight ports, in the order of `MOORE`.
         columns: With one column or one row, the result is a 2x2 that a grid's edge has clipped.
-            With more than two of either, its first part is at (columns * x, rows * y).
+            With more than two of either, its first part is at (columns * x, rows * y), and each
+            part is named by its (x, y) within the composite.
         rows: How many parts there are from top to bottom.
         memo: If `part` is timeless, how many of the latest results to remember.
 
     Raises:
-        CGPError: `part` is not a CGP or has no `initial` state, or a number is out of range.
+        CGPError: `part` is not a grid CGP or has no `initial` state, or a number is out of range.
     """
     check_type(part, CGP, "`compose` takes a CGP, such as cell_procedure(rule)")
+    check_ports(part, len(MOORE), "The part to compose")
     if part.initial is None:
         raise CGPError("Give a CGP an `initial` state to compose it: missing parts are in it.")
     columns, rows = whole_number(columns, "columns", 1), whole_number(rows, "rows", 1)
     memo = whole_number(memo, "The size of the memo", 0)
     # A clipped 2x2 keeps its place among whole ones. Any larger shape tiles the grid by itself.
-    across, down = (2, 2) if max(columns, rows) <= 2 else (columns, rows)
+    is_2x2 = max(columns, rows) <= 2
+    across, down = (2, 2) if is_2x2 else (columns, rows)
     places = [(x, y) for y in range(rows) for x in range(columns)]
-    carried, pickers = _routes(columns, rows)
+    voices = [voice_of(part, None, part, port) for port in range(len(MOORE))]
+
+    # What each of its ports carries: words that the parts of a neighbouring composite say.
+    carried: list[list[FromPart]] = [[] for _ in MOORE]
+    parts = []
+    for x, y in places:
+        sources: list[FromPart | FromOutside] = []
+        for (dx, dy), voice in zip(MOORE, voices, strict=True):
+            # Which composite is that neighbour in, and which part of it is it?
+            (east, its_x), (south, its_y) = divmod(x + dx, columns), divmod(y + dy, rows)
+            neighbour = FromPart(its_y * columns + its_x, voice)
+            if east or south:
+                port = MOORE.index((east, south))
+                sources.append(FromOutside(port, itemgetter(len(carried[port]))))
+                carried[port].append(neighbour)
+            else:
+                sources.append(neighbour)
+        name: Hashable = QUADRANTS[x, y] if is_2x2 else (x, y)
+        parts.append(Part(name, part, tuple(sources)))
+
+    def part_address(address: Address, place: int) -> Address:
+        match address:
+            case (int() | Integral() as left, int() | Integral() as top) if not isinstance(
+                address, PartPath
+            ):
+                x, y = places[place]
+                return int(left) * across + x, int(top) * down + y
+        return PartPath.within(address, parts[place].name)  # it is not on a grid
 
     def output(state: State, port: int) -> Word:
-        return tuple([part.word(state[speaker], inner) for speaker, inner in carried[port]])
+        return tuple([voice(state[speaker]) for speaker, voice, _ in carried[port]])
 
-    def inputs_of_parts(state: State, inputs: Sequence[Word]) -> list[tuple[Word, ...]]:
-        words = sum(inputs, ()) + output(state, _INSIDE)
-        return [pick(words) for pick in pickers]
+    def outputs(state: State) -> list[Word]:
+        return [output(state, port) for port in range(len(MOORE))]
 
-    def transition(state: State, inputs: tuple[Word, ...], context: Context) -> State:
-        left, top = context.address[0] * across, context.address[1] * down
-        return tuple(
-            [
-                part.transition(own, heard, Context((left + x, top + y), context.clock))
-                for own, heard, (x, y) in zip(
-                    state, inputs_of_parts(state, inputs), places, strict=True
-                )
-            ]
-        )
-
-    def wake(state: State, inputs: Sequence[Word]) -> bool:
-        assert part.wake
-        return any(map(part.wake, state, inputs_of_parts(state, inputs)))
-
-    initial = (part.initial,) * len(places)
-    if not part.timeless:
-        return CGP(
-            transition, output, initial=initial, quiescent=part.quiescent, wake=part.wake and wake
-        )
-
-    # A timeless composite gives the same answer wherever and whenever it is asked, so every
-    # answer can be remembered. A 2x2 of Life's cells has few enough to end up as a table.
-    def timeless_transition(state: State, inputs: tuple[Word, ...]) -> State:
-        return tuple(map(part.transition, state, inputs_of_parts(state, inputs), repeat(_NOWHERE)))
-
-    remember: Callable[[Callable[..., State]], Callable[..., State]] = lru_cache(memo)
-    output = remember(output)  # which `inputs_of_parts` now uses too
-    remembered_transition, remembered_wake = remember(timeless_transition), remember(wake)
-    return CGP(
-        lambda state, inputs, _: remembered_transition(state, inputs),
-        output,
-        initial=initial,
+    return Composite(
+        output=lru_cache(memo)(output) if part.timeless else output,
+        outputs=lru_cache(memo)(outputs) if part.timeless else None,
         quiescent=part.quiescent,
-        timeless=True,
-        outputs=remember(lambda state: [output(state, port) for port in range(len(MOORE))]),
-        wake=part.wake and (lambda state, inputs: remembered_wake(state, tuple(inputs))),
+        ports=len(MOORE),
+        **closed_behaviour(parts, part_address, memo),
     )

@@ -1,16 +1,29 @@
 """What a protocol supplies: the orders for the tasks, and the server's side of each tick."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from cgp.network.chaos import Chaos
 from cgp.network.directory import Directory
-from cgp.network.mailer import Mailer
-from cgp.network.monitor import Monitor
-from cgp.network.node import Node, Order
+from cgp.network.node import Link, Node, Order
+from cgp.network.orders import Orders
+from cgp.network.procedure import Address
 
 Phase = Literal["send", "decide", "report", "spawn and reap"]
 """A part of a tick at whose end the server can pause."""
+
+
+class Work(NamedTuple):
+    """What the tasks are to do in one tick.
+
+    Attributes:
+        waves: The nodes that take part. Each list is woken a moment after the one before.
+        orders: What they do, by the phase that it completes. There are two if the server is to
+            pause between deciding and sending. Otherwise one, which takes one wake-up fewer.
+    """
+
+    waves: list[list[Node]]
+    orders: Mapping[Phase, Order]
 
 
 class Review(NamedTuple):
@@ -35,37 +48,32 @@ class WakeError(Exception):
 
 
 class Protocol(ABC):
-    """Who is woken in a tick, what they then do, and who needs a task afterwards.
+    """Who is woken in a tick, what they then do, and who needs a task afterwards."""
 
-    Attributes:
-        whole_tick: The order to decide and to send, for when the server does not pause.
-        phases: The same work as two orders, in their sequence, for when it does.
-        adopt: The order for a task whose `decision` has been set from outside, by an edit.
-    """
-
-    whole_tick: Order
-    phases: dict[Phase, Order]
-    adopt: Order
-
-    def __init__(
-        self, directory: Directory, mailer: Mailer, monitor: Monitor, chaos: Chaos
-    ) -> None:
+    def __init__(self, directory: Directory, orders: Orders) -> None:
         self._directory = directory
-        self._mailer = mailer
-        self._monitor = monitor
-        self._define_orders(chaos)
+        self._orders = orders
+        self._monitor = orders.monitor
 
     @abstractmethod
-    def _define_orders(self, chaos: Chaos) -> None:
-        """Set `whole_tick`, `phases` and `adopt`, and whatever else the protocol keeps."""
-
-    @abstractmethod
-    def due(self) -> list[Node]:
+    def due(self) -> Collection[Node]:
         """Return the nodes whose tasks will take part in the next tick."""
 
+    def is_anyone_due(self) -> bool:
+        """Return whether any task will take part in the next tick."""
+        return bool(self.due())
+
     @abstractmethod
-    def begin_tick(self) -> list[Node]:
-        """Make the nodes that are due ready for a tick, and return them."""
+    def begin_tick(self, tick: int, pausing: bool) -> Work:
+        """Make the nodes that are due ready for the tick after this one, and say what they do."""
+
+    @abstractmethod
+    def introduction(self, only: Mapping[Node, list[Link]]) -> Order:
+        """Return the order for a task whose `decision` has been set from outside, by an edit.
+
+        Args:
+            only: Nodes whose states have not changed, with the links that are new to them.
+        """
 
     @abstractmethod
     def commit(self, reported: list[Node]) -> None:
@@ -82,3 +90,16 @@ class Protocol(ABC):
     @abstractmethod
     def is_idle(self, node: Node) -> bool:
         """Return whether the node could do without a task."""
+
+    def awaited_by(self, node: Node) -> list[Address]:
+        """Return the speakers that the node's task is waiting to hear from."""
+        return []
+
+    def link_made(self, speaker: Node, listener: Node, port: int) -> None:  # noqa: B027 (optional)
+        """Take note of a new wire."""
+
+    def link_cut(self, speaker: Node, listener: Node, port: int) -> None:  # noqa: B027 (optional)
+        """Take note that a wire is gone."""
+
+    def forget(self, node: Node) -> None:  # noqa: B027 (optional)
+        """Take note that a node has left the network."""

@@ -1,8 +1,8 @@
 """Running with no global clock: each task goes on as soon as it has heard from its neighbours.
 
 Every address has a task, and every task speaks at every tick, so the wiring must be finite. Each
-node has a clock of its own. A neighbour may be ahead or behind, so words are filed by the tick
-that they belong to.
+node has a clock of its own. A neighbour may be ahead or behind, so several ticks' exchanges are
+open at once, and a word is filed in the one that it belongs to.
 
 The server no longer starts the ticks. It commits each one when the last task has been through it,
 and holds back any task that would get more than `Settings.lead` ticks beyond that. A node's
@@ -10,29 +10,23 @@ and holds back any task that would get more than `Settings.lead` ticks beyond th
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
 
 import trio
-from attrs import define, evolve
+from attrs import evolve
 
-from cgp.network.chaos import Chaos
-from cgp.network.monitor import Monitor
-from cgp.network.node import Node
-from cgp.network.procedure import Address, Clock, State, Word
-from cgp.network.protocols.base import Phase, Protocol, Review
+from cgp.network.directory import Directory
+from cgp.network.exchange import Exchange
+from cgp.network.monitor import SERVER, Monitor
+from cgp.network.node import Link, Node, Order
+from cgp.network.orders import Orders
+from cgp.network.procedure import Address, Clock, State
+from cgp.network.protocols.base import Phase, Protocol, Review, Work
 from cgp.network.server import Plan, Server
-from cgp.network.task import decide, wake
+from cgp.network.task import wake
 from cgp.support.errors import CGPError
 from cgp.support.pacing import SLICE_SECONDS
-
-
-@define
-class _Mail:
-    """The words for one node in one tick, and a bit for each port that has yet to speak."""
-
-    words: list[Word]
-    awaited_ports: int
 
 
 class Clockless(Protocol):
@@ -42,118 +36,90 @@ class Clockless(Protocol):
         limit: No task goes beyond this tick.
         committed: Each node's state at the last tick that all have been through.
         tick_completed: Set when the last task has been through a tick.
-        is_delayed: Whether a node's task must wait before it starts on its next tick.
     """
 
-    def _define_orders(self, chaos: Chaos) -> None:
-        self._exposed_send = chaos.exposed(self._send_to_all, ends_in_a_report=False)
-        self._exposed_decide = chaos.exposed(decide)
-        self.whole_tick = self._run_ahead
+    def __init__(self, directory: Directory, orders: Orders) -> None:
+        super().__init__(directory, orders)
         self.limit = 0
         self.committed: dict[Node, State] = {}
         self.tick_completed = trio.Event()
-        self.is_delayed: Callable[[Node], bool] = lambda _: False
-        self._wired_ports: dict[Node, int] = defaultdict(int)  # a bit for each
-        self._mail: dict[tuple[Node, int], _Mail] = {}  # by listener and tick
-        self._has_sent: set[Node] = set()  # in the tick that each is at
+        self._one_tick = orders.to_do(self._take_part)
+        self._speakers: dict[Node, dict[int, Node]] = defaultdict(dict)  # by listener and port
+        self._exchanges: dict[int, Exchange] = {}  # by the tick that they start from
         self._held: dict[Node, None] = {}  # those at the limit; a set that keeps its order
         self._results: dict[int, dict[Node, State]] = defaultdict(dict)  # by uncommitted tick
-        self._last_whole_tick = 0
 
     # The tasks' side.
 
     def _run_ahead(self, node: Node) -> bool:
         while node.context.tick < self.limit:
-            if node not in self._has_sent:
-                if self.is_delayed(node):
-                    return False
-                self._exposed_send(node)
-            if node.awaited_ports:
+            if not self._one_tick(node):
                 return False
-            self._exposed_decide(node)
-            self._go_to_next_tick(node)
+            clock = node.context.clock
+            clock.tick += 1
+            node.state = self._results[clock.tick][node] = node.decision
+            self._monitor.wakeups += 1
+            if self.have_all_reached(clock.tick):
+                self.tick_completed.set()
         self._held[node] = None
         return False
 
-    def _send_to_all(self, node: Node) -> bool:
+    def _take_part(self, node: Node) -> bool:
         tick = node.context.tick
+        if tick not in self._exchanges:
+            mailer, tasks = self._orders.mailer, len(self.committed)
+            self._exchanges[tick] = Exchange(mailer, tick + 1, tasks, self._speakers.__getitem__)
         self._monitor.generation = tick + 1
-        for listener, port in node.links or ():
-            if listener.context.tick > tick:  # it has used the word of this task's predecessor
-                continue
-            mail = self._mail_for(listener, tick)
-            if mail.awaited_ports >> port & 1:
-                self._mailer.deliver(node, listener, port, node.procedure.word(node.state, port))
-                mail.words[port] = listener.mailbox[port]
-                mail.awaited_ports ^= 1 << port
-                if not mail.awaited_ports and listener.context.tick == tick:
-                    self._open_mail(listener)
-                    wake(listener)
-        self._has_sent.add(node)
-        return True
+        return self._orders.take_part(self._exchanges[tick], node, node.links or ())
 
-    def _go_to_next_tick(self, node: Node) -> None:
-        clock = node.context.clock
-        del self._mail[node, clock.tick]
-        self._has_sent.remove(node)
-        clock.tick += 1
-        node.state = self._results[clock.tick][node] = node.decision
-        self._monitor.wakeups += 1
-        if self.have_all_reached(clock.tick):
-            self.tick_completed.set()
-        self._open_mail(node)
-
-    def _mail_for(self, node: Node, tick: int) -> _Mail:
-        if (node, tick) not in self._mail:
-            self._mail[node, tick] = _Mail(node.blanks.copy(), self._wired_ports[node])
-        return self._mail[node, tick]
-
-    def _open_mail(self, node: Node) -> None:
-        """Make the words for the node's own tick its inputs, once they have all come."""
-        mail = self._mail_for(node, node.context.tick)
-        node.awaited_ports = mail.awaited_ports
-        if not mail.awaited_ports:
-            node.inputs = tuple(mail.words)
+    def introduction(self, only: Mapping[Node, list[Link]]) -> Order:
+        return lambda _: True  # it will speak in the next tick anyway
 
     # The server's side.
 
-    def wire(self, nodes: list[Node]) -> None:
-        """Take on all the nodes of the network."""
-        self.committed = {node: node.state for node in nodes}
-        for node in nodes:
-            for listener, port in self._directory.connect(node):
-                self._wired_ports[listener] |= 1 << port
+    def take_on(self, node: Node, clock: Clock) -> None:
+        """Add a node to the network, with a clock of its own."""
+        self.committed[node], self._held[node], node.context.clock = node.state, None, evolve(clock)
+        for listener, port in self._directory.connect(node):
+            self._speakers[listener][port] = node
 
     def rewind(self, clock: Clock) -> None:
         """Put every node back to the last whole tick, which the server's clock shows."""
-        self.limit = self._last_whole_tick = clock.tick
-        for unfinished in (self._mail, self._results, self._has_sent):
-            unfinished.clear()
+        self.limit = clock.tick
+        if len(self._held) == len(self.committed) and not self._exchanges:
+            return  # all are there already, as they are after every step
+        for exchange in self._exchanges.values():
+            exchange.is_abandoned = True
+        self._exchanges.clear()
+        self._results.clear()
         for node, state in self.committed.items():
-            node.state, node.context.clock = state, clock
+            node.state, node.context.clock = state, evolve(clock)
+            if node.group:
+                node.group.abandon()
         self._held = dict.fromkeys(self.committed)
 
     def have_all_reached(self, tick: int) -> bool:
         """Return whether every task has worked out its state at a tick that is not committed."""
-        return len(self._results[tick]) == len(self.committed)
+        return len(self._results.get(tick, ())) == len(self.committed)
 
-    def due(self) -> list[Node]:
-        return [node for node in self.committed if node.context.tick < self.limit]
+    def due(self) -> Collection[Node]:
+        return self.committed.keys()
 
-    def begin_tick(self) -> list[Node]:
-        """Return the held nodes that the limit now lets go on."""
-        if not self._mail:  # they have been rewound, and all share the server's clock
-            for node in self.committed:
-                node.context.clock = evolve(node.context.clock)
-                self._open_mail(node)
+    def begin_tick(self, tick: int, pausing: bool) -> Work:
+        """Release the held nodes that the limit now lets go on."""
         released = [node for node in self._held if node.context.tick < self.limit]
         for node in released:
             del self._held[node]
-        return released
+        return Work([released], {"decide": self._run_ahead})
+
+    def commit_tick(self, tick: int) -> None:
+        """Make the states at this tick, which all have reached, the committed ones."""
+        self.committed = self._results.pop(tick, {})
+        self._exchanges.pop(tick - 1, None)
 
     def commit(self, reported: list[Node]) -> None:
-        self._last_whole_tick += 1
-        self.committed = self._results.pop(self._last_whole_tick)
+        for node in reported:
+            node.state = self.committed[node] = node.decision
 
     def review(self) -> Review:
         return Review([], [], [])
@@ -161,39 +127,19 @@ class Clockless(Protocol):
     def is_idle(self, node: Node) -> bool:
         return False  # its neighbours are waiting to hear from it
 
+    def awaited_by(self, node: Node) -> list[Address]:
+        exchange = self._exchanges.get(node.context.tick)
+        return exchange.awaited_by(node) if exchange else []
 
-class _Delays:
-    """Makes tasks slow on purpose, as `Settings.delay` says, to show what that does to others."""
+    def link_made(self, speaker: Node, listener: Node, port: int) -> None:
+        self._speakers[listener][port] = speaker
 
-    def __init__(self, nursery: trio.Nursery, seconds_for: Callable[[Address, int], float]) -> None:
-        self._nursery = nursery
-        self._seconds_for = seconds_for
-        self._delayed_at: dict[Node, int] = {}  # the tick of each node's latest delay
-        self._alarms: dict[Node, trio.CancelScope] = {}
+    def link_cut(self, speaker: Node, listener: Node, port: int) -> None:
+        self._speakers[listener].pop(port, None)
 
-    def is_delayed(self, node: Node) -> bool:
-        """Return whether the node's task must sleep on. An alarm wakes it when it need not."""
-        if self._delayed_at.get(node) != node.context.tick:
-            if seconds := self._seconds_for(node.address, node.context.tick):
-                deadline = trio.current_time() + seconds
-                self._alarms[node] = alarm = trio.CancelScope(deadline=deadline, shield=True)
-                self._nursery.start_soon(self._ring, node, alarm, name="delay")
-            self._delayed_at[node] = node.context.tick
-        return node in self._alarms
-
-    async def _ring(self, node: Node, alarm: trio.CancelScope) -> None:
-        with alarm:
-            await trio.sleep_forever()
-        if self._alarms.get(node) is alarm:
-            del self._alarms[node]
-            wake(node)
-
-    def cancel(self) -> None:
-        """End every delay, and forget that it was served."""
-        for alarm in self._alarms.values():
-            alarm.cancel()
-        self._alarms.clear()
-        self._delayed_at.clear()
+    def forget(self, node: Node) -> None:
+        for by_node in (self.committed, self._held, self._speakers):
+            by_node.pop(node, None)
 
 
 class ClocklessServer(Server):
@@ -203,30 +149,28 @@ class ClocklessServer(Server):
 
     def __init__(self, nursery: trio.Nursery, monitor: Monitor, plan: Plan) -> None:
         super().__init__(nursery, monitor, plan, Clockless)
-        self._delays = _Delays(nursery, plan.settings.delay or (lambda address, tick: 0))
-        if plan.settings.delay:
-            self.protocol.is_delayed = self._delays.is_delayed
 
-    async def advance(self, ticks: int) -> int:
-        protocol, first, lead = self.protocol, self.clock.tick, self._settings.lead or 1
-        with self._working(), trio.move_on_after(SLICE_SECONDS):
-            while self.clock.tick < first + ticks and not self.supervisor.failure:
-                protocol.limit = min(first + ticks, self.clock.tick + lead)
-                await self._release(protocol.begin_tick())
-                if protocol.have_all_reached(self.clock.tick + 1):
-                    self._commit([])
-                    self.clock.tick += 1
-                    # No reports are due. This starts a new count of each task's faults.
-                    await self.supervisor.wait_for_reports()
-                else:
-                    protocol.tick_completed = trio.Event()
-                    await protocol.tick_completed.wait()
-        return self.clock.tick - first
+    async def _run_slice(self, end: int) -> None:
+        protocol, clock, lead = self.protocol, self.clock, self._settings.lead or 1
+        with trio.move_on_after(SLICE_SECONDS) as time_slice:
+            while clock.tick < end and not time_slice.cancel_called:
+                if protocol.have_all_reached(clock.tick + 1):
+                    clock.tick += 1
+                    protocol.commit_tick(clock.tick)
+                    self.supervisor.forget_faults()
+                    self._monitor.record("commit", SERVER, clock.tick)
+                    continue
+                self.supervisor.raise_any_failure()
+                protocol.tick_completed = trio.Event()
+                protocol.limit = min(end, clock.tick + lead)
+                await self._release(protocol.begin_tick(clock.tick, pausing=False))
+                await protocol.tick_completed.wait()
 
-    async def _release(self, nodes: list[Node]) -> None:
+    async def _release(self, work: Work) -> None:
+        [nodes], [order] = work.waves, work.orders.values()
         one_at_a_time = self._settings.order is not None
         for node in self._in_order(nodes) if one_at_a_time else nodes:
-            node.order = self.protocol.whole_tick
+            node.order = order
             wake(node)
             if one_at_a_time:
                 await self.supervisor.checkpoint()
@@ -236,40 +180,40 @@ class ClocklessServer(Server):
 
     async def finish_tick(self) -> None:
         """Bring every task back to the last whole tick."""
-        self._delays.cancel()
+        if self._orders.delays:
+            self._orders.delays.cancel()
         self.protocol.rewind(self.clock)
 
-    async def assign(self, states: Mapping[Address, State]) -> None:
-        self.supervisor.raise_any_failure()
-        if not self.protocol.committed:
-            await self._spawn_everywhere()
-        nodes = [self.directory.at(address) for address in states]
-        for node, state in zip(nodes, states.values(), strict=True):
-            node.decision = self.protocol.committed[node] = state
-        await self.finish_tick()
+    def share(self, shared: object) -> None:
+        super().share(shared)
+        for node in self.protocol.committed:
+            node.context.clock.shared = shared
 
-    async def _spawn_everywhere(self) -> None:
-        addresses = list(islice(self.directory.wiring.addresses(), self._settings.max_tasks + 1))
-        if not addresses:
+    def _first_nodes(self, states: Mapping[Address, State]) -> list[Node]:
+        listed = list(islice(self.directory.wiring.addresses(), self._settings.max_tasks + 1))
+        if not (listed or self.directory.wiring.as_graph):
             raise CGPError(
                 "A lead needs fixed wiring: a graph, or a finite grid such as 'B3/S23:T64,64'."
             )
-        self.check_room(len(addresses))
-        with self._working():
-            nodes = [self.directory.at(address) for address in addresses]
-            self.protocol.wire(nodes)
-            await self._spawn(nodes)
+        self.check_room(len(listed))
+        super()._first_nodes(states)
+        return [self.directory.at(address) for address in listed]
 
-    async def close(self) -> None:
-        self.protocol.limit = self.clock.tick  # so that no task starts another delay
-        self._delays.cancel()
-        await super().close()
+    async def _adopt(self, nodes: list[Node], only: Mapping[Node, list[Link]]) -> None:
+        new = [node for node in nodes if node not in self.protocol.committed]
+        for node in new:
+            self.protocol.take_on(node, self.clock)
+        self.protocol.commit(nodes)
+        await self._spawn(new)
+        await self.supervisor.wait_for_reports()
 
     def states(self) -> dict[Address, State]:
-        committed = self.protocol.committed.items()
-        return {
-            node.address: state for node, state in committed if not node.procedure.rests_in(state)
-        }
+        nodes = self.directory.nodes.items()
+        states = ((address, node, self.state_of(node)) for address, node in nodes)
+        return {at: state for at, node, state in states if not node.procedure.rests_in(state)}
 
     def state_of(self, node: Node) -> State:
-        return self.protocol.committed[node]
+        return self.protocol.committed.get(node, node.state)
+
+    def due(self) -> set[Node]:
+        return {node for node in self.protocol.committed if node.context.tick < self.protocol.limit}

@@ -6,6 +6,7 @@ In slow mode, a step is one phase of the real server, and the messages that it t
 import asyncio
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -44,7 +45,7 @@ class TaskScene(Scene):
         engine_lock: Held to change the engine, and by reads that need it to stay the same.
     """
 
-    host: Host
+    host: Host[Any]
     marks: TaskMarks
     message_key = "→ alive   ⇒ dead"
 

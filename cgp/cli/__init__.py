@@ -16,7 +16,7 @@ _INTERRUPTED = 130
 
 COMMANDS = {
     "watch": "Watch a pattern, and the tasks that run it, in the terminal.",
-    "run": "Run a pattern for so many generations.",
+    "run": "Run a pattern, or your own network, for so many generations.",
     "info": "Say what a pattern is: still life, oscillator, spaceship...",
     "census": "Run a pattern until it settles, and count its objects.",
     "convert": "Write a pattern in another format.",
@@ -25,7 +25,7 @@ COMMANDS = {
     "dna": "Run competing species in a close-packed 3D lattice.",
     "reverse": "Find a start that turns into a picture.",
     "patterns": "List the built-in patterns.",
-    "verify": "Property-test an engine against the set engine.",
+    "verify": "Property-test an engine, or your own network or CGP.",
     "completion": "Print the script that completes these commands in a shell.",
 }
 

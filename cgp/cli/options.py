@@ -1,6 +1,8 @@
 """The arguments that several commands share."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO, TypeVar
@@ -30,6 +32,8 @@ def _count(_: type, tokens: Sequence[Token]) -> int:
 COUNT = Parameter(converter=_count)
 
 if TYPE_CHECKING:
+    from cgp.network.monitor import Statistics
+
     File = str
 else:  # it arrives as typed, and the second type makes a shell complete it as a path
     File = str | Path
@@ -109,6 +113,11 @@ class Tuning:
         max_tasks: The most tasks that there may be at once.
         memory: The limit for hashlife, such as 500M or 8G (by default, 2G).
         lead: Run the tasks with no global clock, at most so many generations apart.
+        nested: Run each tile or composite as a supervisor, with a task for each of its parts.
+        loss: The share of messages that are lost. Tasks resend them under --protocol article, or
+            with --lead.
+        lateness: The share of messages that arrive late, and so out of order.
+        duplication: The share of messages that arrive twice.
         workers: Run so many regions side by side.
         cluster: Run the regions on Dask: a scheduler's address, or local.
         halo: How many generations the regions run between exchanges.
@@ -122,13 +131,19 @@ class Tuning:
     max_tasks: Annotated[int | None, COUNT] = None
     memory: str | None = None
     lead: int | None = None
+    nested: bool = False
+    loss: float | None = None
+    lateness: float | None = None
+    duplication: float | None = None
     workers: int | None = None
     cluster: str | None = None
     halo: int | None = None
 
     def given(self, seed: int | None = None) -> dict[str, Any]:
-        """Return the options that were set, as keyword arguments; and the seed, for chaos."""
-        return given(**asdict(self), seed=seed if self.chaos else None)
+        """Return the options that were set, as keyword arguments; and the seed, for faults."""
+        has_faults = self.chaos or self.loss or self.lateness or self.duplication
+        options = asdict(self) | {"nested": self.nested or None}
+        return given(**options, seed=seed if has_faults else None)
 
 
 @Parameter(name="*", group="Limits")
@@ -179,7 +194,7 @@ def print_fields(
 ) -> None:
     """Print one JSON object; or labels and values in two columns, leaving out empty ones."""
     if as_json:
-        print(json.dumps(fields), file=file)
+        print(json.dumps(fields, default=repr), file=file)
         return
     shown = {
         label: value
@@ -193,6 +208,30 @@ def print_fields(
             f"{label:{width}}  {value:,}" if type(value) is int else f"{label:{width}}  {value}",
             file=file,
         )
+
+
+def warn_of_wrong_results(settings: Mapping[str, object]) -> None:
+    """Say so on standard error, if messages are to be lost and nobody will resend them."""
+    if settings.get("loss") and settings.get("protocol") != "article" and not settings.get("lead"):
+        print(
+            "cgp: The default protocol cannot tell a lost message from silence, so this result may"
+            " be wrong. With --protocol article, tasks resend.",
+            file=sys.stderr,
+        )
+
+
+def describe_totals(totals: "Statistics", as_json: bool) -> dict[str, int] | str:
+    """Return a network's statistics for JSON; or in words, which mention losses only if any."""
+    counts = asdict(totals)
+    if as_json:
+        return counts
+    unsaid = {"generation", *(name for name in ("lost", "resent") if not counts[name])}
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if what not in unsaid)
+
+
+def names_a_network(source: str | None) -> bool:
+    """Return whether a command's first argument is file.py:NAME, and so no pattern."""
+    return source is not None and ".py:" in source and not os.path.isfile(source)  # noqa: PTH113 (never raises)
 
 
 def describe_box(pattern: Pattern) -> str | None:

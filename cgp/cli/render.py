@@ -41,6 +41,7 @@ def render(
     """
     is_film = kind_of(output) == "gif"
     check_outputs(Output(output, PICTURE), force=force)
+    options.warn_of_wrong_results(tuning.given())
     if generations is None:
         generations = 60 if is_film else 0
     with progress_bar("generation", generations) as progress:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from attrs import asdict
 
-from cgp.cli import options
+from cgp.cli import networks, options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.support.errors import CGPError
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def run(
-    pattern: options.Source,
+    pattern: options.FileOrDash,
     /,
     *,
     generations: options.Generations,
@@ -39,16 +39,32 @@ def run(
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
 ) -> None:
-    """Run a pattern for so many generations.
+    """Run a pattern, or a network of your own, for so many generations.
 
     Args:
+        pattern: A file, -, a built-in name, an apgcode or soup:WxH; or file.py:NAME, a function
+            that returns cgp.open_network(...).
         engine: auto (the default), cells, tiles, packed, hashlife, regions, board, store, set, or
             file.py:Class.
         output: Save the result in this file; - prints it.
-        trace: Write each spawn, reap, restart and message to this file, as JSON Lines.
+        trace: Write all that the tasks and the server do to this file, as JSON Lines.
         checkpoint: Keep the latest generation in this .rle or .mc file. The same command resumes.
         checkpoint_seconds: How often to save it (60), besides on Ctrl-C and SIGTERM.
     """
+    if options.names_a_network(pattern):
+        for_patterns = {"engine": engine, "output": output, "format": format}
+        networks.refuse_options_for_patterns(
+            start, tuning, **for_patterns, checkpoint=checkpoint, checkpoint_seconds=checkpoint_seconds
+        )
+        check_outputs(Output(trace, TRACE), force=force)
+        settings = tuning.given() | options.given(seed=start.seed or None)
+        with (
+            _trace_file(trace) if trace else nullcontext() as follower,
+            progress_bar("generation", generations) as progress,
+        ):
+            networks.run_network(pattern, generations, settings, follower, progress, as_json)
+        return
+    options.warn_of_wrong_results(tuning.given())
     if soup := start.soup(pattern):
         first, soup = Pattern.blank_for(soup, start.rule or "Life")
     else:
@@ -97,7 +113,7 @@ def _trace_file(path: str) -> Iterator[Callable[["Event"], object]]:
     def write(event: "Event") -> None:
         nonlocal events
         events += 1
-        file.write(json.dumps(event.as_dict()).encode() + b"\n")
+        file.write(json.dumps(event.as_dict(), default=repr).encode() + b"\n")
 
     with (
         atomic_write(path) as raw,
@@ -124,9 +140,5 @@ def _report(outcome: Outcome, seconds: float, as_json: bool, file: TextIO) -> No
         "seconds": round(seconds, 6 if as_json else 3),
     }
     if outcome.network:
-        totals = asdict(outcome.network)
-        brief = ", ".join(
-            f"{count:,} {what}" for what, count in totals.items() if what != "generation"
-        )
-        fields["network"] = totals if as_json else brief
+        fields["network"] = options.describe_totals(outcome.network, as_json)
     options.print_fields(fields, as_json, file)

@@ -3,9 +3,10 @@
 from math import ceil
 from typing import Annotated
 
+from attrs import asdict
 from cyclopts import Parameter
 
-from cgp.cli import options
+from cgp.cli import networks, options
 from cgp.engines.registry import can_run
 from cgp.support.progress import progress_bar
 from cgp.testing import Disagreement, agreement, assert_agrees, assert_survives_commands, patterns
@@ -19,6 +20,7 @@ def verify(
     engine: options.Engine = None,
     generations: options.Generations = agreement.GENERATIONS,
     examples: Annotated[int | None, options.COUNT] = None,
+    states: str | None = None,
     as_json: options.Json = False,
     start: options.Start = options.DEFAULT_START,
     tuning: options.Tuning = options.DEFAULT_TUNING,
@@ -29,9 +31,17 @@ def verify(
 
     Args:
         pattern: One start to check. Without it, patterns, rules and grids are drawn at random.
+            Or file.py:NAME: a CGP, or a function that returns cgp.open_network(...), to check
+            against the plain evaluator.
         engine: A name, or file.py:Class. By default, cells and tiles at levels 1 to 3.
-        examples: How many starts to draw (100).
+        examples: How many starts to draw: 100, or 30 for a network.
+        states: For a CGP or a network: more states to start from, as in "0, 1, 'head'".
     """
+    if pattern and options.names_a_network(pattern):
+        networks.refuse_options_for_patterns(start, tuning, engine=engine)
+        options.refuse_unused("is chosen by verify, which tries them all", **asdict(tuning))
+        return networks.verify_network(pattern, generations, examples, states, start.seed, as_json)
+    options.refuse_unused("is for a network or a CGP, named as file.py:NAME", states=states)
     if pattern:
         options.refuse_unused("is for drawn starts: leave out the pattern", examples=examples)
     else:

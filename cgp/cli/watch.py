@@ -37,7 +37,7 @@ def watch(
     """
     frames = whole_number(frames, "The number of frames", 1)
     scene: Scene
-    if ".py:" in pattern:
+    if options.names_a_network(pattern):
         options.refuse_unused(
             "is for a pattern. A network takes its settings from open_network in its own file",
             engine=engine,

@@ -153,8 +153,9 @@ class Blueprint:
 
     def without_resting(self, states: dict[Address, State]) -> dict[Address, State]:
         """Leave out the quiescent states, whether or not their addresses have tasks."""
-        if self._is_uniform:
-            return states
+        one = self._procedures
+        if self._is_uniform and isinstance(one, CGP) and not (one.quiescent and self._restless):
+            return states  # the server has left them out already
         return {at: state for at, state in states.items() if not self.given_at(at).rests_in(state)}
 
     def _can_rest_at(self, address: Address) -> bool:

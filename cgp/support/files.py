@@ -22,6 +22,11 @@ _PIECE = 1 << 20
 PathLike = str | os.PathLike[str]
 
 
+def path_of(name: PathLike) -> Path:
+    """Return the path that a user means, with "~" expanded. An unknown "~name" stays as it is."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own method would raise)
+
+
 def read_text(path: PathLike) -> str:
     """Return the text of a file, or of standard input for "-", unpacked if it is gzipped.
 
@@ -36,7 +41,7 @@ def read_text(path: PathLike) -> str:
         with (
             nullcontext(sys.stdin.buffer)
             if path == "-"
-            else Path(path).expanduser().open("rb") as file
+            else path_of(path).open("rb") as file
         ):
             data = file.read(MAX_FILE_BYTES + 1)
         if data.startswith(b"\x1f\x8b") and len(data) <= MAX_FILE_BYTES:
@@ -53,7 +58,7 @@ def read_text(path: PathLike) -> str:
 def check_writable(path: PathLike) -> None:
     """Raise a `CGPError` now for a path that a long job's result could not be saved to."""
     check_type(path, str | os.PathLike, "A file is named by text or a Path")
-    target = Path(path).expanduser().resolve()
+    target = path_of(path).resolve()
     problem = None
     if path == "-":
         problem = "this cannot go to standard output"
@@ -77,7 +82,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         CGPError: It cannot be written, as on a full disk. What was at `path` is then unchanged.
     """
     check_writable(path)
-    given = Path(path).expanduser()
+    given = path_of(path)
     target = given.resolve()
     temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
@@ -113,6 +118,6 @@ def write_text(path: PathLike, text: str) -> None:
 
 def remove_leftovers(path: PathLike) -> None:
     """Delete the temporary files of writers of `path` that were killed."""
-    target = Path(path).expanduser().resolve()
+    target = path_of(path).resolve()
     for leftover in target.parent.glob(f".{glob.escape(target.name[:100])}.{'[0-9a-f]' * 8}.part"):
         leftover.unlink(missing_ok=True)

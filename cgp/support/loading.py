@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cgp.support.errors import CGPError, suggestion
+from cgp.support.files import path_of
 from cgp.support.text import quoted
 
 
@@ -18,7 +19,7 @@ def load_object(reference: str) -> Any:
         CGPError: There is no such file, it raised an exception, or it defines no such name.
     """
     file, _, name = reference.rpartition(":")
-    path = Path(file).expanduser().resolve()
+    path = path_of(file).resolve()
     module_name = f"cgp_user_{path.stem}_{abs(hash(path)):x}"
     spec = spec_from_file_location(module_name, path)
     if not (path.is_file() and spec and spec.loader):

@@ -11,6 +11,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from cgp.network.composites.paths import PartPath
 from cgp.network.host import Host, TaskInfo
 from cgp.network.monitor import Event
 from cgp.network.procedure import Address
@@ -92,7 +93,12 @@ class TaskScene(Scene):
         before = self.generation
         with self.host.trace(_MOST_MESSAGES_SHOWN) as trace:
             self.phase = await self.host.step_phase()
-        self.messages = [event for event in trace if event.kind == "message"]
+        self.messages = [
+            event
+            for event in trace
+            # Those within an open composite have no place on the screen.
+            if event.kind == "message" and not isinstance(event.address, PartPath)
+        ]
         return self.generation - before
 
     def leave_slow_mode(self) -> None:

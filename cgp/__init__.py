@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cgp.analysis.info import Info, info
     from cgp.analysis.saving import save, to_text
     from cgp.core.pattern import Pattern
+    from cgp.core.rules.neighbourhood import Neighbourhood
     from cgp.core.rules.notation import parse_rule
     from cgp.core.rules.rule import Rule
     from cgp.core.soup import Soup
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
 _NAMES_IN = {
     "analysis.census": "Census census",
     "analysis.info": "Info info",
+    "core.rules.neighbourhood": "Neighbourhood",
     "core.rules.notation": "parse_rule",
     "core.pattern": "Pattern",
     "core.rules.rule": "Rule",

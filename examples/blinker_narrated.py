@@ -27,7 +27,7 @@ async def main() -> None:
                     print(
                         f"{event.address} tells {event.to}: I'm {'alive' if event.word else 'dead'}"
                     )
-                else:
+                elif event.kind in ("spawn", "reap"):
                     print(f"the server {event.kind}s the task of {event.address}")
 
 

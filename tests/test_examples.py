@@ -11,6 +11,11 @@ import cgp
 
 ROOT = Path(__file__).parent.parent
 EXPECTED = {
+    "adder.py": "open, with chaos and loss: 15 + 1 = 16",
+    "langtons_ant.py": "every 104 ticks move the ant by (-2, 2)",
+    "leader_election.py": "{3: 5, 1: 5, 5: 5}",
+    "lossy_blinker.py": "(1, 0) waits for (0, 0)",
+    "lost_supervisor.py": "Every cell is right: True",
     "blinker_narrated.py": "(0, 0) tells (1, 1): I'm dead",
     "change_of_rule.py": "Brian's Brain (/2/3), generation 30",
     "dna_species.py": "The two runners agree: True",
@@ -28,7 +33,7 @@ EXPECTED = {
     "rule_30.py": "OO.OOOO",
     "planted_bug.py": "Replay it with",
     "regions.py": "from its checkpoint",
-    "slow_task.py": "the same as with a clock: True",
+    "slow_task.py": "the same as with no slow task: True",
     "sixteen_state_tile.py": "OO/O.   OO/OO",
     "what_is_it.py": "settles at generation 1103 into {'block': 8, 'glider': 6",
     "wireworld.py": "tick 15; the tiles agree: True",

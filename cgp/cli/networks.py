@@ -28,7 +28,9 @@ def refuse_options_for_patterns(
     """Raise a `CGPError` for any option that only a pattern or its engine has."""
     of_engines = ("level", "memory", "workers", "cluster", "halo")
     engines = {name: value for name, value in asdict(tuning).items() if name in of_engines}
-    options.refuse_unused(_FOR_PATTERNS, rule=start.rule, density=start.density, **engines, **others)
+    options.refuse_unused(
+        _FOR_PATTERNS, rule=start.rule, density=start.density, **engines, **others
+    )
 
 
 def run_network(
@@ -67,7 +69,9 @@ def run_network(
         options.print_fields(fields | {"states": states}, as_json)
         return
     options.print_fields(fields)
-    listed = {name: printable(repr(state)) for name, state in list(states.items())[:_MOST_STATES_LISTED]}
+    listed = {
+        name: printable(repr(state)) for name, state in list(states.items())[:_MOST_STATES_LISTED]
+    }
     if listed:
         print()
         options.print_fields(listed)
@@ -85,7 +89,7 @@ def _name_of(address: object) -> str:
 def verify_network(
     reference: str, ticks: int, examples: int | None, states: str | None, seed: int, as_json: bool
 ) -> int:
-    """Check a CGP or a network against the plain evaluator, print the verdict, and return 0 or 1."""
+    """Check a CGP or a network against the plain evaluator. Print the verdict; return 0 or 1."""
     from cgp.network.loading import network_from
     from cgp.network.procedure import CGP
     from cgp.testing.networks import EXAMPLES, NetworkDisagreement, assert_network_agrees
@@ -96,12 +100,19 @@ def verify_network(
     try:
         with progress_bar("example", examples) as progress:
             assert_network_agrees(
-                subject, ticks, states=_states_in(states), examples=examples, seed=seed, progress=progress
+                subject,
+                ticks,
+                states=_states_in(states),
+                examples=examples,
+                seed=seed,
+                progress=progress,
             )
     except NetworkDisagreement as disagreement:
         problem = "\n".join(map(printable, str(disagreement).splitlines()))
     if as_json:
-        options.print_fields({"agreed": [] if problem else [reference], "disagreement": problem}, as_json)
+        options.print_fields(
+            {"agreed": [] if problem else [reference], "disagreement": problem}, as_json
+        )
     else:
         print(
             problem
@@ -118,5 +129,6 @@ def _states_in(text: str | None) -> list[object] | None:
         return list(ast.literal_eval(f"({text},)"))
     except (ValueError, SyntaxError):
         raise CGPError(
-            f"--states takes Python values with commas between, as in \"0, 1, 'head'\", not {quoted(text)}."
+            f"--states takes Python values with commas between, as in \"0, 1, 'head'\","
+            f" not {quoted(text)}."
         ) from None

@@ -8,8 +8,6 @@ from contextlib import contextmanager, nullcontext
 from time import perf_counter
 from typing import TYPE_CHECKING, TextIO
 
-from attrs import asdict
-
 from cgp.cli import networks, options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
@@ -54,7 +52,11 @@ def run(
     if options.names_a_network(pattern):
         for_patterns = {"engine": engine, "output": output, "format": format}
         networks.refuse_options_for_patterns(
-            start, tuning, **for_patterns, checkpoint=checkpoint, checkpoint_seconds=checkpoint_seconds
+            start,
+            tuning,
+            **for_patterns,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
         )
         check_outputs(Output(trace, TRACE), force=force)
         settings = tuning.given() | options.given(seed=start.seed or None)

@@ -8,12 +8,11 @@ add an entry to `ENGINES` in `registry.py`.
 from abc import abstractmethod
 from collections.abc import Mapping
 from inspect import iscoroutinefunction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from attrs import evolve
-from numpy.typing import NDArray
 
-from cgp.core.pattern import Pattern
+from cgp.core.pattern import Pattern, Window
 from cgp.core.topology import Box, Point
 from cgp.support.errors import EngineError, LimitError, check_type
 from cgp.support.pacing import SLICE_SECONDS
@@ -86,7 +85,7 @@ class Engine(Stepper):
         """Return how many cells are not dead."""
         return self.snapshot().population
 
-    def window(self, box: Box, zoom: int) -> NDArray[Any]:
+    def window(self, box: Box, zoom: int) -> Window:
         """Return what `Pattern.window` would for a snapshot: the box's states, or its densities."""
         return self.snapshot().window(box, zoom)
 
@@ -125,7 +124,7 @@ class Delegating(Engine):
     def population(self) -> int:
         return self.inner.population()
 
-    def window(self, box: Box, zoom: int) -> NDArray[Any]:
+    def window(self, box: Box, zoom: int) -> Window:
         return self.inner.window(box, zoom)
 
     def edit(self, states: Mapping[Point, int]) -> bool:

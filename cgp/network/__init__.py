@@ -9,6 +9,7 @@ It knows nothing of Life. To learn it, read these in order:
     supervisor.py   how tasks are started, woken, restarted and ended
     mailer.py       how a message gets into a mailbox
     protocols/      who speaks when; a file for each of the three ways
+    composites/     CGPs that are made of CGPs; `groups.py` runs one as a tree of tasks
 
 `network.py` and `host.py` are the front that a caller holds.
 """

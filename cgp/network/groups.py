@@ -20,7 +20,7 @@ from cgp.network.composites.structure import Composite, FromOutside
 from cgp.network.exchange import Exchange
 from cgp.network.node import Link, Node
 from cgp.network.orders import Orders
-from cgp.network.procedure import CGP, Address, Context, VoicedPort
+from cgp.network.procedure import CGP, Address, Context, State, VoicedPort, Word
 from cgp.network.supervisor import GroupFailed, Life, Supervisor
 from cgp.network.task import Replaced, ReportsTo, live, wake
 
@@ -62,8 +62,9 @@ class Group(Supervisor):
             )
             for part in self._composite.parts
         ]
-        self._speakers: dict[Node, dict[int, Node]] = {node: {} for node in self.parts}
-        self._wire()
+        self._all_wires = self._wires = self._wired()
+        self._sends_only_news = orders.parts_send_only_news
+        self._stayed: dict[Node, tuple[State, list[Word]]] = {}
         self._order = orders.to_do(self._take_part)
         self._exchange: Exchange | None = None  # while the parts are working on a decision
         self._take_states()
@@ -77,15 +78,16 @@ class Group(Supervisor):
     def failure(self, error: BaseException | None) -> None:
         self._own_failure = error
 
-    def _wire(self) -> None:
+    def _wired(self) -> dict[Node, list[Link]]:
+        """Give each part its links to the others, and return them."""
         links: list[list[Link]] = [[] for _ in self.parts]
         for node, part in zip(self.parts, self._composite.parts, strict=True):
             for port, source in enumerate(part.sources):
                 if not isinstance(source, FromOutside):
                     links[source.speaker].append((node, VoicedPort(port, source.voice)))
-                    self._speakers[node][port] = self.parts[source.speaker]
         for node, its_links in zip(self.parts, links, strict=True):
             node.links = its_links
+        return dict(zip(self.parts, links, strict=True))
 
     def _take_states(self) -> None:
         for node, state in zip(self.parts, self._composite.split(self._owner.state), strict=True):
@@ -113,29 +115,62 @@ class Group(Supervisor):
     def _begin(self) -> None:
         owner, composite = self._owner, self._composite
         self._take_states()
-        for place, (node, part) in enumerate(zip(self.parts, composite.parts, strict=True)):
-            address = composite.part_address(owner.context.address, place)
-            node.context = Context(address, owner.context.clock)
+        for node, part in zip(self.parts, composite.parts, strict=True):
             for port, source in enumerate(part.sources):
                 if isinstance(source, FromOutside):
                     node.mailbox[port] = source.pick(owner.inputs[source.port])
+        self._wires = self._wires_with_news() if self._sends_only_news else self._all_wires
+        speakers: dict[Node, dict[int, Node]] = {node: {} for node in self._wires}
+        for node, wires in self._wires.items():
+            for listener, port in wires:
+                speakers[listener][port] = node
+        for place, node in enumerate(self.parts):
+            if node in speakers:
+                address = composite.part_address(owner.context.address, place)
+                node.context = Context(address, owner.context.clock)
         self._exchange = Exchange(
             self._orders.mailer,
             owner.context.tick + 1,
-            len(self.parts),
-            self._speakers.__getitem__,
+            len(speakers),
+            speakers.__getitem__,
             first_words=lambda node: node.mailbox,
         )
-        self._orders.monitor.wakeups += len(self.parts)
-        self.order_at_once(self.parts, self._order)
+        self._orders.monitor.wakeups += len(speakers)
+        self.order_at_once(list(speakers), self._order)
+
+    def _wires_with_news(self) -> dict[Node, list[Link]]:
+        """The parts that have anything to do, with the wires on which each has something new.
+
+        As among the server's own tasks under the default protocol, a mailbox keeps its last words,
+        and a part that would neither speak nor change is left asleep.
+        """
+        wires: dict[Node, list[Link]] = {}
+        for node, links in self._all_wires.items():
+            word, state = node.procedure.word, node.state
+            if news := [(to, port) for to, port in links if word(state, port) != to.mailbox[port]]:
+                wires[node] = news
+        hearing_news = {listener for news in wires.values() for listener, _ in news}
+        return {
+            node: wires.get(node, [])
+            for node in self.parts
+            if node in wires or node in hearing_news or not self._would_stay(node)
+        }
+
+    def _would_stay(self, node: Node) -> bool:
+        """Whether a timeless part has decided before, on these very words, to stay as it is."""
+        return self._stayed.get(node) == (node.state, node.mailbox)
 
     def _take_part(self, node: Node) -> bool:
         assert self._exchange
-        return self._orders.take_part(self._exchange, node, node.links or ())
+        if not self._orders.take_part(self._exchange, node, self._wires[node]):
+            return False
+        if node.procedure.timeless and node.decision == node.state:
+            self._stayed[node] = node.state, list(node.inputs)
+        return True
 
     def awaited_by(self, node: Node) -> list[Address]:
         """Return the parts that this one is waiting to hear from."""
-        return self._exchange.awaited_by(node) if self._exchange else []
+        return self._exchange.awaited_by(node) if self._exchange and node in self._wires else []
 
     def abandon(self) -> None:
         """Call off the decision that the parts are working on, if there is one."""

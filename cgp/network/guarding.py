@@ -20,7 +20,8 @@ def guarded(procedure: CGP, restless: bool = False) -> CGP:
     own_transition, own_outputs = procedure.transition, procedure.outputs
 
     def transition(state: State, inputs: tuple[Word, ...], context: Context) -> State:
-        return immutable(own_transition(state, inputs, context), "A state")
+        decision = own_transition(state, inputs, context)
+        return decision if decision is state else immutable(decision, "A state")
 
     @interruptible
     def output(state: State, port: int) -> Word:

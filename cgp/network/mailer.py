@@ -15,7 +15,7 @@ from math import ceil
 
 from attrs import define
 
-from cgp.network.chaos import Chaos, chance
+from cgp.network.chaos import Chaos, chance, hash_of
 from cgp.network.courier import Courier
 from cgp.network.monitor import Event, Kind, Monitor
 from cgp.network.node import Node
@@ -23,7 +23,6 @@ from cgp.network.procedure import Word
 from cgp.network.settings import LOST, Interceptor, Settings
 from cgp.network.values import immutable
 from cgp.support.errors import CGPError
-from cgp.support.hashing import fingerprint
 from cgp.support.interrupts import interruptible
 
 LONGEST_LATENESS = 8
@@ -125,7 +124,7 @@ class Mailer:
 
 
 def _chance(message: Message, draw: str) -> float:
-    listener = fingerprint(message.listener.address, strict=False)
+    listener = hash_of(message.listener.address)
     return chance(
         message.sender, draw, listener, message.port, message.generation, message.attempts
     )

@@ -20,6 +20,7 @@ class Orders:
 
     Attributes:
         may_have_groups: Whether any composite may be open.
+        parts_send_only_news: Whether the parts of one speak only when they have something new.
     """
 
     def __init__(
@@ -29,7 +30,7 @@ class Orders:
         self.monitor = monitor
         self.chaos = chaos
         self.delays = delays
-        self.may_have_groups = False
+        self.may_have_groups = self.parts_send_only_news = False
 
     @property
     def is_plain(self) -> bool:

@@ -16,6 +16,7 @@ from cgp.support.records import fields_of, is_frozen_record
 T = TypeVar("T")
 
 _ATOMS = frozenset({int, bool, float, complex, str, bytes, type(None), object})
+_CONTAINERS = (tuple, frozenset)
 
 
 def immutable(value: T, what: str) -> T:
@@ -40,7 +41,7 @@ def immutable(value: T, what: str) -> T:
 
 def _mutable_part(value: object) -> object | None:
     """The first thing in a value that can be changed in place, if there is one."""
-    if isinstance(value, tuple | frozenset):
+    if isinstance(value, _CONTAINERS):
         parts = value
     elif isinstance(value, Enum | type) or isroutine(value):
         return None

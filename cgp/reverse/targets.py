@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps, UnidentifiedImageError
 from cgp.core.pattern import Pattern
 from cgp.formats.reading import load
 from cgp.support.errors import CGPError, FormatError, LimitError, whole_number
-from cgp.support.files import PathLike
+from cgp.support.files import PathLike, path_of
 from cgp.support.text import quoted
 
 MAX_CELLS = 4096 * 4096
@@ -146,7 +146,7 @@ def _opened(path: PathLike) -> Image.Image | Pattern:
     """Open a file as a picture, without decoding it; or else as a pattern."""
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
-            return Image.open(Path(path).expanduser())
+            return Image.open(path_of(path))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise LimitError(f"A picture has at most {Image.MAX_IMAGE_PIXELS:,} pixels.") from None
     except (UnidentifiedImageError, OSError) as error:

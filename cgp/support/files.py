@@ -38,11 +38,7 @@ def read_text(path: PathLike) -> str:
     check_type(path, str | os.PathLike, "A file is named by text or a Path")
     name = quoted(str(path), 200)
     try:
-        with (
-            nullcontext(sys.stdin.buffer)
-            if path == "-"
-            else path_of(path).open("rb") as file
-        ):
+        with nullcontext(sys.stdin.buffer) if path == "-" else path_of(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if data.startswith(b"\x1f\x8b") and len(data) <= MAX_FILE_BYTES:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)

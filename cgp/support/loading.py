@@ -2,7 +2,6 @@
 
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 from typing import Any
 
 from cgp.support.errors import CGPError, suggestion

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cgp.support.errors import CGPError
-from cgp.support.files import PathLike, check_writable
+from cgp.support.files import PathLike, check_writable, path_of
 from cgp.support.text import quoted
 
 _OPENING_BYTES = 1 << 20  # a pattern's comments come first, and can be long
@@ -137,7 +137,7 @@ def objection_to_replacing(path: PathLike, kind: Kind) -> str | None:
 
     It is None if the file is missing or empty, is a device, or holds the same kind.
     """
-    file = Path(path).expanduser()
+    file = path_of(path)
     if not file.is_file():
         return None
     try:
@@ -160,7 +160,7 @@ def _opening_of(file: Path) -> bytes:
 
 
 def _same_file(one: PathLike, other: PathLike) -> bool:
-    first, second = (Path(os.path.realpath(Path(each).expanduser())) for each in (one, other))
+    first, second = (Path(os.path.realpath(path_of(each))) for each in (one, other))
     if first.exists() and second.exists():
         return first.is_file() and first.samefile(second)  # many may share a device, as /dev/null
     return os.path.normcase(first) == os.path.normcase(second)

@@ -1,12 +1,15 @@
-"""Property tests of any engine against `set`, public so that you can test your own."""
+"""Property tests for what you write: an engine against `set`, a network against an evaluator."""
 
 from cgp.testing.agreement import Disagreement, assert_agrees
 from cgp.testing.machine import assert_survives_commands
+from cgp.testing.networks import NetworkDisagreement, assert_network_agrees
 from cgp.testing.strategies import patterns, rules, topologies
 
 __all__ = [
     "Disagreement",
+    "NetworkDisagreement",
     "assert_agrees",
+    "assert_network_agrees",
     "assert_survives_commands",
     "patterns",
     "rules",

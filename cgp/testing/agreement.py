@@ -109,8 +109,8 @@ def assert_agrees(
         CGPError: An argument or option is wrong, the job is past a limit, or the engine accepts
             none of the starts.
     """
-    if options.get("chaos"):
-        options["seed"] = seed  # so that the same tasks are killed in a replay
+    if any(map(options.get, ("chaos", "loss", "lateness", "duplication"))):
+        options["seed"] = seed  # so that the same faults happen in a replay
     spec = engine_spec(engine, **options)
     generations = whole_number(generations, "The number of generations", 0)
     failures: list[_Failure] = []

@@ -47,14 +47,20 @@ def next_states(
             _word(each, procedures[each], states[each], port) for port, each in enumerate(speakers)
         )
         context = Context(address, clock)
-        after[address] = _result(_Call(address, procedures[address], states[address], inputs, context))
+        after[address] = _result(
+            _Call(address, procedures[address], states[address], inputs, context)
+        )
     return after
 
 
 def _word(address: Address, procedure: CGP, state: State, port: int) -> Word:
     word = procedure.word(state, port)
     if procedure.word(state, port) != word:
-        raise BrokenPromise("impure", f"The output of {address!r} is impure: in the state {state!r}, two calls gave different words.")
+        raise BrokenPromise(
+            "impure",
+            f"The output of {address!r} is impure: in the state {state!r}, two calls gave"
+            " different words.",
+        )
     if procedure.outputs and (other := procedure.outputs(state)[port]) != word:
         raise BrokenPromise(
             "outputs",
@@ -72,7 +78,8 @@ def _result(call: _Call) -> State:
     what = f"from the state {state!r} and the inputs {inputs!r}"
     if (again := procedure.transition(state, inputs, context)) != result:
         raise BrokenPromise(
-            "impure", f"The transition of {path!r} is impure: {what} it gave {result!r}, and then {again!r}."
+            "impure",
+            f"The transition of {path!r} is impure: {what} it gave {result!r}, and then {again!r}.",
         )
     if procedure.timeless:
         for other in _other_contexts(context):
@@ -88,7 +95,9 @@ def _result(call: _Call) -> State:
         )
     if procedure.quiescent:
         blanks = tuple(procedure.blanks(len(inputs)))
-        if (from_rest := procedure.transition(procedure.initial, blanks, context)) != procedure.initial:
+        if (
+            from_rest := procedure.transition(procedure.initial, blanks, context)
+        ) != procedure.initial:
             raise BrokenPromise(
                 "quiescent",
                 f"{path!r} is not quiescent: from its initial state {procedure.initial!r} and the"

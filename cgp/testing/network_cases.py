@@ -66,7 +66,9 @@ def innermost_states(
     }
 
 
-def flat_states(procedures: Mapping[Address, CGP], states: Mapping[Address, State]) -> dict[Address, State]:
+def flat_states(
+    procedures: Mapping[Address, CGP], states: Mapping[Address, State]
+) -> dict[Address, State]:
     """Return the states at the addresses that `flatten` gives, which leaves squares whole."""
     flat: dict[Address, State] = {}
     for at, procedure in procedures.items():
@@ -152,7 +154,9 @@ class StatePool:
         if others is None:
             kind = type(procedure.initial)
             others = [kind(0), kind(1)] if kind in (bool, int, float) else []
-        return chance.choice(list({procedure.initial: None, **self._seen[procedure], **dict.fromkeys(others)}))
+        return chance.choice(
+            list({procedure.initial: None, **self._seen[procedure], **dict.fromkeys(others)})
+        )
 
 
 def simpler(case: Case) -> Iterator[Case]:
@@ -185,4 +189,6 @@ def _without(case: Case, dropped: set[Address]) -> Case:
         if at not in dropped
     }
     states = {place: state for place, state in case.states.items() if not is_dropped(place)}
-    return evolve(case, procedures={at: case.procedures[at] for at in wiring}, wiring=wiring, states=states)
+    return evolve(
+        case, procedures={at: case.procedures[at] for at in wiring}, wiring=wiring, states=states
+    )

@@ -60,7 +60,11 @@ class NetworkDisagreement(AssertionError):
         case, self.kind, explanation = failure
         self.wiring, self.states = dict(case.wiring), dict(case.states)
         self.ticks, self.settings = case.ticks, dict(case.settings)
-        lines = [f"wiring    {self.wiring!r}", f"states    {self.states!r}", f"ticks     {self.ticks}"]
+        lines = [
+            f"wiring    {self.wiring!r}",
+            f"states    {self.states!r}",
+            f"ticks     {self.ticks}",
+        ]
         if self.kind == "result":
             lines.append(f"settings  {self.settings!r}{', with kills' if case.kills else ''}")
         super().__init__("\n  ".join([f"{explanation}\n\nThe smallest case found:", *lines]))
@@ -95,7 +99,10 @@ def assert_network_agrees(
         CGPError: The network raises an exception from its own first states; or no drawn start
             could be run; or nothing ever changed, so that nothing was checked.
     """
-    ticks, examples = whole_number(ticks, "The number of ticks", 1), whole_number(examples, "The number of examples", 1)
+    ticks, examples = (
+        whole_number(ticks, "The number of ticks", 1),
+        whole_number(examples, "The number of examples", 1),
+    )
     check_callable(progress, "progress")
     chance, pool = Random(whole_number(seed, "The seed")), StatePool(states)
     own = None if isinstance(subject, CGP) else case_of(network_from(subject, "The subject"), ticks)
@@ -138,7 +145,9 @@ def _innermost(address: Address, procedure: CGP) -> Iterator[tuple[Address, CGP]
 
 
 def _leaves_of(case: Case) -> dict[Address, CGP]:
-    return {path: leaf for at, each in case.procedures.items() for path, leaf in _innermost(at, each)}
+    return {
+        path: leaf for at, each in case.procedures.items() for path, leaf in _innermost(at, each)
+    }
 
 
 def _with_drawn_states(case: Case, pool: StatePool, chance: Random) -> Case:
@@ -169,7 +178,9 @@ def _evaluated(case: Case, pool: StatePool | None) -> list[dict[Address, State]]
         flat, states = case.flat, flat_states(case.procedures, case.whole_states())
         first = innermost_states(flat.procedures, states)
         for tick in range(case.ticks):
-            states = next_states(flat, states, Clock(tick, case.settings.get("seed", 0), case.shared))
+            states = next_states(
+                flat, states, Clock(tick, case.settings.get("seed", 0), case.shared)
+            )
             history.append(innermost_states(flat.procedures, states))
     except BrokenPromise as broken:
         return _Failure(evolve(case, ticks=len(history) + 1), broken.kind, str(broken))
@@ -189,10 +200,14 @@ def _compared(case: Case, expected: list[dict[Address, State]]) -> _Failure | No
         for tick, wanted in enumerate(expected, 1):
             try:
                 if case.kills and chance.random() < 0.3:
-                    supervisors = [each.address for each in await network.tasks(parts=True) if each.is_open]
+                    supervisors = [
+                        each.address for each in await network.tasks(parts=True) if each.is_open
+                    ]
                     await network.kill(chance.choice([SERVER, *supervisors]))
                 await network.step()
-                difference = _difference(wanted, innermost_states(case.procedures, await network.snapshot()))
+                difference = _difference(
+                    wanted, innermost_states(case.procedures, await network.snapshot())
+                )
             except TaskError as error:
                 difference = str(error)
             if difference:
@@ -200,7 +215,9 @@ def _compared(case: Case, expected: list[dict[Address, State]]) -> _Failure | No
                 return _Failure(evolve(case, ticks=tick), "result", said)
         return None
 
-    block = open_network(case.procedures, case.wiring, case.whole_states(), shared=case.shared, **case.settings)
+    block = open_network(
+        case.procedures, case.wiring, case.whole_states(), shared=case.shared, **case.settings
+    )
     held = HeldOpen(block)
     try:
         return held.call(follow)

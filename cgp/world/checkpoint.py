@@ -20,11 +20,19 @@ from cgp.core.digest import digest_of
 from cgp.core.leaves import SIDE
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
+from cgp.core.rules.counting import CountingRule
 from cgp.core.soup import Soup
 from cgp.formats import macrocell, rle
 from cgp.formats.reading import parse
 from cgp.support.errors import CGPError
-from cgp.support.files import PathLike, check_writable, read_text, remove_leftovers, write_text
+from cgp.support.files import (
+    PathLike,
+    check_writable,
+    path_of,
+    read_text,
+    remove_leftovers,
+    write_text,
+)
 from cgp.support.outputs import CHECKPOINT_LABEL
 from cgp.support.text import quoted
 
@@ -42,7 +50,7 @@ class Checkpoint:
         self, path: PathLike, start: Pattern, soup: Soup | None, end: int, seconds: float
     ) -> None:
         check_writable(path)
-        self._path, self._name = Path(path).expanduser(), quoted(str(path), 200)
+        self._path, self._name = path_of(path), quoted(str(path), 200)
         self._start, self._soup, self._end, self._seconds = start, soup, end, seconds
         kind = Path(str(path).lower().removesuffix(".gz")).suffix
         if kind not in (".rle", ".mc"):
@@ -100,7 +108,9 @@ class Checkpoint:
             return None
         advice = "It was left as it is; give another name, or delete it."
         try:
-            saved = parse(text := read_text(self._path))
+            # A file can only name a rule of the user's own, so that has to be supplied.
+            rule = None if isinstance(self._start.rule, CountingRule) else self._start.rule
+            saved = parse(text := read_text(self._path), rule)
         except CGPError as error:
             raise CGPError(f"{self._name} is not a checkpoint. {advice} ({error})") from None
         if problem := self._problem_with(saved, text):

@@ -8,13 +8,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import partial
 from threading import get_ident
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import trio
 from attrs import evolve
-from numpy.typing import NDArray
 
-from cgp.core.pattern import Pattern
+from cgp.core.pattern import Pattern, Window
 from cgp.core.topology import Box, Point
 from cgp.engines.base import Engine, snapshot_at
 from cgp.engines.registry import EngineSpec
@@ -78,7 +77,7 @@ class Driver(ABC):
         """Read how many cells are not dead."""
 
     @abstractmethod
-    async def window(self, box: Box, zoom: int) -> NDArray[Any]:
+    async def window(self, box: Box, zoom: int) -> Window:
         """Read what `Pattern.window` would give for a snapshot."""
 
     async def outlines(self) -> list[Box]:
@@ -182,7 +181,7 @@ class NetworkDriver(Driver):
             return sum(map(bool, states.values()))
         return self.layout.pattern_of(states).population
 
-    async def window(self, box: Box, zoom: int) -> NDArray[Any]:
+    async def window(self, box: Box, zoom: int) -> Window:
         side = 1 << self.layout.level
         addresses_in_box = (box.width // side + 2) * (box.height // side + 2)
         if addresses_in_box > len(self.server.directory.nodes):  # reading all is then less work
@@ -271,7 +270,7 @@ class ThreadDriver(Driver):
     async def population(self) -> int:
         return await self._on_the_thread(lambda engine: engine.population())
 
-    async def window(self, box: Box, zoom: int) -> NDArray[Any]:
+    async def window(self, box: Box, zoom: int) -> Window:
         return await self._on_the_thread(lambda engine: engine.window(box, zoom))
 
     async def outlines(self) -> list[Box]:

@@ -5,9 +5,8 @@ from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import Any
 
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
-from cgp.core.pattern import Pattern, box_of, cell_of
+from cgp.core.pattern import Pattern, Window, box_of, cell_of
 from cgp.core.quadtree import Quadtree
 from cgp.core.rules.rule import Rule
 from cgp.core.topology import Box, Point, Topology
@@ -144,7 +143,7 @@ class World(Host[Frame]):
         return await self._driver.population()
 
     @command
-    async def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> NDArray[Any]:
+    async def window(self, box: tuple[int, int, int, int], zoom: int = 0) -> Window:
         """Return part of the world as an array, without the cost of a snapshot.
 
         Args:

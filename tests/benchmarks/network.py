@@ -7,7 +7,7 @@ from peers import beside_erlang, heading, main, ours, ratio, row
 
 import cgp
 
-WORKLOADS = [("r-pentomino", 1103), ("soup:64x64", 500), ("soup:256x256", 100)]
+WORKLOADS = [("r-pentomino", 1103), ("acorn", 5206), ("soup:64x64", 500), ("soup:256x256", 100)]
 
 
 def speed():

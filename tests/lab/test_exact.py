@@ -344,8 +344,9 @@ def test_converters_run(module_of):
             """,
         ),
         ("if lab.x > 5:\n    helper()", "class A:\n def f(): super().f()\nhelper = A.f"),
+        ("self.i = int(sum((ONE, 0.1, 0.2)))", "ONE = IntEnum('Stage', 'ONE').ONE"),
     ],
-    ids=["a metaclass's property", "an enum's own +=", "super with no self"],
+    ids=["a metaclass's property", "an enum's own +=", "super with no self", "an enum in a sum"],
 )
 def test_what_only_looks_plain_is_not_compiled(body, outside, module_of):
     with Grid(module_of(body, outside).Probes()) as grid:

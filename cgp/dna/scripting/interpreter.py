@@ -17,7 +17,7 @@ from cgp.dna.scripting.usage import DNA_COMMANDS, FORMS, UsageError, as_command
 from cgp.dna.scripting.words import split_list
 from cgp.dna.world import World
 from cgp.support.errors import CGPError, FormatError, LimitError, one_of, suggestion
-from cgp.support.files import MAX_FILE_BYTES, PathLike
+from cgp.support.files import MAX_FILE_BYTES, PathLike, path_of
 from cgp.support.outputs import DNA_WORLD, objection_to_replacing
 from cgp.support.text import printable, quoted
 
@@ -125,7 +125,7 @@ class Interpreter:
             CGPError: There is no such script, a command was refused, `stop` was called, or
                 Python has no Tcl.
         """
-        path = Path(script).expanduser()
+        path = path_of(script)
         if not os.path.isfile(path):  # noqa: PTH113 (never raises)
             if str(script) not in SCRIPTS:
                 raise CGPError(

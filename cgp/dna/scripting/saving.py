@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from cgp.dna.lattice import KIND, XYZ, latest
 from cgp.dna.scripting.words import as_list, as_word
 from cgp.dna.world import World
-from cgp.support.files import PathLike, atomic_write
+from cgp.support.files import PathLike, atomic_write, path_of
 from cgp.support.text import printable
 
 HEADER = "# cgp dna world, format"
@@ -36,7 +35,7 @@ def is_saved_world(path: PathLike) -> bool:
     """Return whether a file begins with a saved world's header. If so, it is never run."""
     with (
         suppress(OSError),
-        Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file,
+        path_of(path).open(encoding="utf-8-sig", errors="replace") as file,
     ):
         return file.read(1000).lstrip().startswith(HEADER)
     return False

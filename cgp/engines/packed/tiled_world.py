@@ -17,7 +17,7 @@ from cgp.compile.kernels import tile_kernel
 from cgp.compile.tile_layout import AXES
 from cgp.core import leaves
 from cgp.core.leaves import SIDE, Leaves
-from cgp.core.pattern import Pattern
+from cgp.core.pattern import Pattern, Window
 from cgp.core.quadtree import Blocks, Quadtree
 from cgp.core.topology import Box, Point
 from cgp.engines.packed import copying
@@ -238,7 +238,7 @@ class TiledWorld(GrainedEngine):
     def snapshot(self) -> Pattern:
         return self._pattern_of(self.pool.all_tiles())
 
-    def window(self, box: Box, zoom: int) -> NDArray[np.generic]:
+    def window(self, box: Box, zoom: int) -> Window:
         return self._pattern_of(self.tiles_near(box.widened(1 << zoom))).window(box, zoom)
 
 

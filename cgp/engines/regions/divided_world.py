@@ -21,11 +21,10 @@ from math import ceil
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cgp.core import algebra, raster
 from cgp.core.leaves import SIDE
-from cgp.core.pattern import Pattern
+from cgp.core.pattern import Pattern, Window
 from cgp.core.quadtree import Quadtree
 from cgp.core.soup import Soup
 from cgp.core.topology import Box
@@ -218,5 +217,5 @@ class DividedWorld(GrainedEngine):
     def snapshot(self) -> Pattern:
         return self._pattern_near(None)
 
-    def window(self, box: Box, zoom: int) -> NDArray[np.generic]:
+    def window(self, box: Box, zoom: int) -> Window:
         return self._pattern_near(box.widened(1 << zoom)).window(box, zoom)

@@ -14,6 +14,8 @@ from cgp.network.composites.structure import Composite, FromOutside, FromPart, P
 from cgp.network.procedure import CGP
 from cgp.network.wiring import MOORE
 
+_SPLITS_REMEMBERED = 1024  # small tiles are in few different states
+
 
 class BitLayout:
     """How a tile's cells lie in an integer.
@@ -99,7 +101,7 @@ def bit_tile(rule: Rule, side: int, width: int, height: int) -> Composite:
         timeless=True,
         parts=quarters.parts(),
         part_address=lambda address, _: address,  # its parts are timeless, and do not look
-        split=quarters.split,
+        split=lru_cache(_SPLITS_REMEMBERED)(quarters.split),
         join=quarters.join,
     )
 
@@ -152,6 +154,8 @@ class _Quarters:
 
     def _piece(self, box: Box, strip: int) -> int:
         """Part of a strip that the whole tile has heard, with its rows a quarter's stride apart."""
+        if box.height == 1:  # as most are
+            return strip >> box.y * self._whole.stride + box.x & (1 << box.width) - 1
         return _moved(strip >> box.y * self._whole.stride + box.x, box, self._whole, self._quarter)
 
     def split(self, state: int) -> list[int]:

@@ -18,6 +18,7 @@ from cgp.lab.compiler.operators import ZERO, as_int, literal, truth
 from cgp.lab.compiler.outside import free_name
 from cgp.lab.compiler.values import (
     BOOL,
+    COUNT,
     FLOAT,
     INT,
     NEIGHBOURS,
@@ -25,6 +26,7 @@ from cgp.lab.compiler.values import (
     SELF,
     WHOLE,
     Known,
+    Type,
     Value,
     items_of,
     joined,
@@ -183,7 +185,10 @@ class Calls(Expressions):
         builder.assign(total, ZERO)
         error = builder.compute("0.0", FLOAT).text  # of rounding, for `add_to_sum`
 
+        types: set[Type] = set()
+
         def add(term: Value) -> None:
+            types.add(term.type)
             # `total` widens here, after the line that reads it. That is safe only because a COUNT
             # and an INT are stored alike, and a count stays one only if the terms are bools.
             if term.type in WHOLE:
@@ -198,6 +203,8 @@ class Calls(Expressions):
         self._for_each_yielded(node, add)
         if total.type in WHOLE:
             return total.value
+        if types & {INT, COUNT, NUMBER}:
+            self.outside.note_mixed_sum()
         return builder.compute(f"end_sum({total.name}, {error})", NUMBER)
 
     def _any_or_all(self, node: ast.expr, wanted: bool) -> Value:

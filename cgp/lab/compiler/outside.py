@@ -84,6 +84,15 @@ class Outside:
     def __init__(self, values: LabValues) -> None:
         self._values = values
         self._lookups: list[tuple[Lookup, _Form]] = []
+        self._sums_ints_with_floats = False
+
+    def note_mixed_sum(self) -> None:
+        """Take note that a `sum` may add ints to floats. It then matters which ints are exact.
+
+        From Python 3.12, `sum` corrects its rounding only while every term is a plain int or float.
+        An IntEnum's member is compiled as an int, and by then nothing tells it from one.
+        """
+        self._sums_ints_with_floats = True
 
     def __len__(self) -> int:
         return len(self._lookups)
@@ -129,7 +138,11 @@ class Outside:
         return Value(f"lab.outside{len(self) - 1}", form)
 
     def numbers(self, values: LabValues) -> list[float] | None:
-        """Do every lookup, and return what the `fields` hold; or None if a form has changed."""
+        """Do every lookup, and return what the `fields` hold; or None if a form has changed.
+
+        Raises:
+            NotCompilable: One is an IntEnum's member, and `note_mixed_sum` has been called.
+        """
         numbers = []
         for lookup, expected in self._lookups:
             try:
@@ -141,6 +154,8 @@ class Outside:
             form, number = _form_of(found)
             if form != expected:
                 return None
+            if self._sums_ints_with_floats and isinstance(found, IntEnum):
+                raise NotCompilable("it uses an IntEnum, and has a `sum` of both ints and floats")
             if number is not None:
                 numbers.append(number)
         return numbers

@@ -24,6 +24,7 @@ class OnChange(Protocol):
 
     def __init__(self, directory: Directory, orders: Orders) -> None:
         super().__init__(directory, orders)
+        orders.parts_send_only_news = True
         self._due: set[Node] = set()
         self._might_change: set[Node] = set()
         self._recipients: list[Node] = []  # the listener of each message since the last commit

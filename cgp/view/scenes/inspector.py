@@ -85,7 +85,7 @@ async def inspect_tile(task: TaskInfo, world: World, cursor: Point, depth: int) 
         # A part has no task and so no mailbox. Its inputs are the cells round it.
         ends = {-1: slice(0, 1), 0: slice(1, -1), 1: slice(-1, None)}
         strips = [(around[ends[dy], ends[dx]] == ALIVE).ravel().tolist() for dx, dy in MOORE]
-    cells = around[1:-1, 1:-1]
+    cells = around[1:-1, 1:-1].astype(np.uint8)
     body = _draw_parts(cells, strips) if side <= _LARGEST_DRAWN else _count_parts(cells, strips)
     return Group(
         Text(head),

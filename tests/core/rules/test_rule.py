@@ -136,3 +136,10 @@ def test_symmetry(rule, mirrored, transposed):
     assert rule.is_symmetric(lambda offset: offset)
     assert rule.is_symmetric(lambda offset: (-offset[0], offset[1])) == mirrored
     assert rule.is_symmetric(lambda offset: offset[::-1]) == transposed
+
+
+def test_a_checkpoint_resumes_under_a_rule_of_ones_own(tmp_path):
+    start = cgp.Pattern.from_cells({(0, 0): HEAD, (1, 0): WIRE, (2, 0): WIRE}, WireWorld())
+    for name in ("job.rle", "job.mc"):
+        first, again = (cgp.run(start, 2, checkpoint=tmp_path / name) for _ in range(2))
+        assert first == again == cgp.run(start, 2)

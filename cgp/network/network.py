@@ -143,8 +143,9 @@ class Network(Host[NetworkFrame]):
                         await self._publish_progress()
                 if not changed:
                     return changing_ticks
+        example = min(map(repr, changed))
         raise LimitError(
-            f"The network has not settled within {limit:,} ticks: {changed[0]!r} is still changing."
+            f"The network has not settled within {limit:,} ticks: {example} is still changing."
         )
 
     async def _tick_and_compare(self) -> list[Address]:

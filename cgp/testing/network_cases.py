@@ -19,6 +19,7 @@ from cgp.support.errors import CGPError, LimitError
 MAX_NODES = 20_000
 
 _MARGIN = 3  # how many wires deep a piece of an infinite network goes, round its first states
+_MOST_STAND_INS = 3
 _USUAL_PORTS = (1, 2, 2, 3, 4, 8, 8)
 
 
@@ -169,14 +170,17 @@ def simpler(case: Case) -> Iterator[Case]:
     size = len(addresses) // 2
     while size:
         for start in range(0, len(addresses), size):
-            yield _without(case, set(addresses[start : start + size]))
+            dropped = set(addresses[start : start + size])
+            yield _without(case, dropped, None)
+            for stand_in in [at for at in addresses if at not in dropped][:_MOST_STAND_INS]:
+                yield _without(case, dropped, stand_in)
         size //= 2
     for place in case.states:
         yield evolve(case, states={at: state for at, state in case.states.items() if at != place})
 
 
-def _without(case: Case, dropped: set[Address]) -> Case:
-    """The case less some addresses. A port that heard one of them now hears its own node."""
+def _without(case: Case, dropped: set[Address], stand_in: Address | None) -> Case:
+    """The case less some addresses. What heard one of them now hears `stand_in`, or else itself."""
 
     def is_dropped(place: Address) -> bool:  # an address, or a path or an output within one
         if place in case.wiring:
@@ -184,7 +188,7 @@ def _without(case: Case, dropped: set[Address]) -> Case:
         return (place.split(".", 1) if isinstance(place, str) else place)[0] in dropped
 
     wiring = {
-        at: [at if is_dropped(each) else each for each in heard]
+        at: [(at if stand_in is None else stand_in) if is_dropped(each) else each for each in heard]
         for at, heard in case.wiring.items()
         if at not in dropped
     }

@@ -1,6 +1,7 @@
 """Checks a user's network or CGP against the plain evaluator, however it is run."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import product
 from random import Random
 from typing import NamedTuple
@@ -235,9 +236,19 @@ def _difference(wanted: Mapping[Address, State], got: Mapping[Address, State]) -
     return None
 
 
+def _simpler_or_later(case: Case) -> Iterator[Case]:
+    """The case begun just before the tick that fails, and then the simpler ones."""
+    if case.ticks > 1:
+        with suppress(_CannotEvaluate):
+            history = _evaluated(evolve(case, ticks=case.ticks - 1), None)
+            if not isinstance(history, _Failure):
+                yield evolve(case, states=history[-1], ticks=1)
+    yield from simpler(case)
+
+
 def _shrunk(failure: _Failure) -> _Failure:
     """Take any simpler case that fails in the same way, until there is none."""
-    candidates = simpler(failure.case)
+    candidates = _simpler_or_later(failure.case)
     for _ in range(_SHRINK_ATTEMPTS):
         if (case := next(candidates, None)) is None:
             break
@@ -250,5 +261,5 @@ def _shrunk(failure: _Failure) -> _Failure:
                 continue
             found = wrong
         if found.kind == failure.kind:
-            failure, candidates = found, simpler(found.case)
+            failure, candidates = found, _simpler_or_later(found.case)
     return failure

@@ -92,7 +92,8 @@ def events_of_one_generation(pattern, **options):
             after = world.statistics()
             await world.step()
             assert {event.generation for event in trace} <= {3}
-            counts = Counter((event.kind, event.word) for event in trace)
+            kinds = ("message", "spawn", "reap", "restart", "ask-neighbours", "ask-removal")
+            counts = Counter((event.kind, event.word) for event in trace if event.kind in kinds)
             assert after.messages - before.messages == counts["message", 0] + counts["message", 1]
             return counts, after.wakeups - before.wakeups
 

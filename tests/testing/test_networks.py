@@ -38,7 +38,7 @@ def test_a_broken_promise_is_found_and_shrunk(kind, form):
     subject = {
         "alone": liar,
         "on a ring": lambda: cgp.open_network(liar, RING, {3: 1}),
-        "in a composite": composite({"p": liar}, {"p": ["a", "p"]}, inputs=["a"], outputs=["p"]),
+        "in a composite": composite({"p": liar}, {"p": ["a", "a"]}, inputs=["a"], outputs=["p"]),
         "in a square": cgp.open_network(cgp.compose(liar), cgp.Wiring.torus(2, 2)),
     }[form]
     if (kind, form) == ("outputs", "in a square"):

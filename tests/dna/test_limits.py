@@ -40,13 +40,16 @@ IS_WHOLE = "world.types()['ab'[world.generation % 2]] == 216"
 
 
 @pytest.mark.parametrize(
-    ("runner", "large"), [("events", 10**6), ("events", 0), ("tasks", 10**6)], ids=str
+    ("runner", "large"),
+    [("events", 10**6), pytest.param("events", 0, marks=pytest.mark.slow), ("tasks", 10**6)],
+    ids=str,
 )
 def test_ctrl_c_leaves_a_whole_generation(runner, large):
     set_up = BLINKING.format(runner=runner, large=large)
     interrupt_repeatedly(set_up, "world.step(10**12)", IS_WHOLE, times=8, after=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("job", "check"),
     [

@@ -220,6 +220,7 @@ def test_drawn_programs(seed, module_of):
     check_bodies(module_of, random, bodies, 25)
 
 
+@pytest.mark.slow
 def test_each_operation(module_of):
     values = [f"{name}(self.u)" for name in OF_ONE] + [f"{n}(self.u, self.v)" for n in OF_TWO]
     values += [f"self.u {sign} self.v" for sign in ("//", "%", "**")]

@@ -34,6 +34,7 @@ async def test_time(engine):
         assert "earliest generation" in user.app.status_line
 
 
+@pytest.mark.slow
 @in_asyncio
 async def test_speed_and_outgrowing_the_engine():
     async with watching(cgp.load("gosper-gun")) as user:

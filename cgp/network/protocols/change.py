@@ -26,8 +26,7 @@ class OnChange(Protocol):
         super().__init__(directory, orders)
         orders.parts_send_only_news = True
         self._due: set[Node] = set()
-        self._might_change: set[Node] = set()
-        self._recipients: list[Node] = []  # the listener of each message since the last commit
+        self._might_change: set[Node] = set()  # those that have had mail, or have changed
         self._sent: dict[Link, Message] = {}  # in this tick, so that a restarted task can resend
 
     # The tasks' side.
@@ -64,14 +63,15 @@ class OnChange(Protocol):
             if node.procedure.output:
                 return self._send_news_fast(node)
             # The word is the state itself, so a change is news to every listener.
-            recipients = self._recipients
-            for listener, port in node.links or self._directory.connect(node):
+            links, might_change = node.links or self._directory.connect(node), self._might_change
+            for listener, port in links:
                 listener.mailbox[port] = decision
-                recipients.append(listener)
+                might_change.add(listener)
+            self._monitor.messages += len(links)
         return True
 
     def _send_news_fast(self, node: Node) -> bool:
-        state, procedure, recipients = node.decision, node.procedure, self._recipients
+        state, procedure, might_change, sent = node.decision, node.procedure, self._might_change, 0
         output, words = procedure.output, procedure.outputs and procedure.outputs(state)
         for listener, port in node.links or self._directory.connect(node):
             if words and type(port) is int:  # and so not a `VoicedPort`
@@ -80,7 +80,9 @@ class OnChange(Protocol):
                 word = output(state, port) if output else state
             if listener.mailbox[port] != word:
                 listener.mailbox[port] = word
-                recipients.append(listener)
+                might_change.add(listener)
+                sent += 1
+        self._monitor.messages += sent
         return True
 
     def introduction(self, only: Mapping[Node, list[Link]]) -> Order:
@@ -113,9 +115,6 @@ class OnChange(Protocol):
 
     def commit(self, reported: list[Node]) -> None:
         might_change = self._might_change
-        might_change.update(self._recipients)
-        self._monitor.messages += len(self._recipients)
-        self._recipients.clear()
         self._sent.clear()
         for node in reported:
             # A timeless task that has just decided on no change would only do so again. An edit

@@ -180,11 +180,11 @@ class Server:
 
         If it is cancelled, it first finishes the tick that it is in.
         """
-        if self._paused_tick:
-            await self.finish_tick()
-            return 1
         first = self.clock.tick
-        await self._command(lambda: self._run_slice(first + ticks))
+        if self._paused_tick:  # which counts as one of the ticks, unless it had been committed
+            await self.finish_tick()
+        if self.clock.tick == first:
+            await self._command(lambda: self._run_slice(first + ticks))
         return self.clock.tick - first
 
     async def _run_slice(self, end: int) -> None:

@@ -272,3 +272,17 @@ def test_a_paused_generation_is_published_whatever_completes_it():
             assert [(each.generation, each.population) async for each in frames] == [(1, 3), (1, 4)]
 
     trio.run(main)
+
+
+@pytest.mark.parametrize("phases", range(1, 5))
+def test_a_step_adds_to_the_generation_wherever_it_was_paused(phases):
+    async def main():
+        async with cgp.open_world("glider") as world:
+            for _ in range(phases):
+                await world.step_phase()
+            before = world.generation
+            await world.step(2)
+            assert world.generation == before + 2
+            assert await world.snapshot() == cgp.run("glider", before + 2, "set")
+
+    trio.run(main)

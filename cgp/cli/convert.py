@@ -6,7 +6,14 @@ from cgp.analysis.saving import format_for, save, to_text
 from cgp.cli import options
 from cgp.core.pattern import Pattern
 from cgp.core.quadtree import Quadtree
-from cgp.support.outputs import PATTERN, Output, check_outputs
+from cgp.support.outputs import (
+    CHECKPOINT,
+    CHECKPOINT_LABEL,
+    PATTERN,
+    Output,
+    check_outputs,
+    objection_to_replacing,
+)
 
 
 def convert(
@@ -23,8 +30,12 @@ def convert(
     Args:
         output: A file ending in .rle, .cells, .lif, .mc or .apg, perhaps with .gz; - prints it.
     """
-    check_outputs(pattern_output(output, format), force=force)
-    write_output(start.load(pattern), output, format)
+    wanted, loaded = pattern_output(output, format), start.load(pattern)
+    # A checkpoint stays one in any format that keeps its label, and may replace its earlier copy.
+    is_checkpoint = any(map(CHECKPOINT_LABEL.match, loaded.comments))
+    repeats = is_checkpoint and wanted.path and not objection_to_replacing(wanted.path, CHECKPOINT)
+    check_outputs(wanted, force=force or bool(repeats))
+    write_output(loaded, output, format)
 
 
 def pattern_output(output: str | None, format: str | None = None) -> Output:

@@ -56,7 +56,7 @@ def run_network(
         return await network.snapshot(flat=True)
 
     try:
-        states = {_name_of(address): state for address, state in held.call(run).items()}
+        states = _by_name(held.call(run))
         totals = held.value.statistics()
     finally:
         held.close()
@@ -77,6 +77,12 @@ def run_network(
         options.print_fields(listed)
     if len(states) > len(listed):
         print(f"and {len(states) - len(listed):,} more, which --json lists too")
+
+
+def _by_name(states: dict[Any, Any]) -> dict[str, Any]:
+    """The states by their addresses as text: in full, if two would look alike, as 1 and "1" do."""
+    named = {_name_of(address): state for address, state in states.items()}
+    return named if len(named) == len(states) else {repr(at): each for at, each in states.items()}
 
 
 def _name_of(address: object) -> str:
@@ -117,7 +123,7 @@ def verify_network(
         print(
             problem
             or f"{printable(reference)} keeps its promises, and agrees with the plain evaluator"
-            " under every protocol, with kills and with faulty links."
+            f" for {ticks:,} ticks under every protocol, with kills and with faulty links."
         )
     return 1 if problem else 0
 

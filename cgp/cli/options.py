@@ -63,9 +63,7 @@ Format = Annotated[
         help="rle, plaintext, life105, life106, macrocell or apgcode; by default, by extension."
     ),
 ]
-Force = Annotated[
-    bool, Parameter(help="Let an output replace an input, or a file of another kind.")
-]
+Force = Annotated[bool, Parameter(help="Let an output replace a file of another kind.")]
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
 
 
@@ -86,6 +84,8 @@ class Start:
 
     def load(self, source: str) -> Pattern:
         """Return the pattern that the command line names, made with these options."""
+        if source.endswith(".py"):
+            raise CGPError(f"To use a network in a Python file, name its function: {source}:NAME.")
         if soup := self.soup(source):
             return load(source, self.rule, density=soup.density, seed=soup.seed)
         return load(source, self.rule)

@@ -12,7 +12,7 @@ from cgp.cli import networks, options
 from cgp.cli.convert import check_format, pattern_output, write_output
 from cgp.core.pattern import Pattern
 from cgp.support.errors import CGPError
-from cgp.support.files import atomic_write
+from cgp.support.files import atomic_write, path_of
 from cgp.support.outputs import CHECKPOINT, TRACE, Output, check_outputs
 from cgp.support.progress import progress_bar
 from cgp.world.running import Outcome, run_reporting
@@ -77,6 +77,11 @@ def run(
         Output(checkpoint, CHECKPOINT, any_name=True),
         force=force,
     )
+    if checkpoint and trace and all(path_of(each).exists() for each in (checkpoint, trace)):
+        options.refuse_unused(
+            "would replace the trace of this job's earlier part. Give another name, or --force",
+            trace=not force,
+        )
     if not checkpoint:
         options.refuse_unused("needs --checkpoint", checkpoint_seconds=checkpoint_seconds)
     if format and not output:

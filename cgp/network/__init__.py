@@ -7,8 +7,8 @@ It knows nothing of Life. To learn it, read these in order:
     server.py       `Server._tick`: one whole tick
     task.py         `live`: the life of one task
     supervisor.py   how tasks are started, woken, restarted and ended
-    mailer.py       how a message gets into a mailbox
-    protocols/      who speaks when; a file for each of the three ways
+    protocols/      who speaks when, and writes into whose mailbox; start with `change.py`
+    mailer.py       what may happen to a message on its way
     composites/     CGPs that are made of CGPs; `groups.py` runs one as a tree of tasks
 
 `network.py` and `host.py` are the front that a caller holds.

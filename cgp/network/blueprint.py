@@ -70,8 +70,12 @@ class Blueprint:
         if isinstance(procedures, CGP):
             return procedures
         found = procedures(address) if callable(procedures) else procedures.get(address)
+        if found is None:
+            raise WiringError(
+                f"No procedure at {address!r} has been given, to `open_network` or to `rewire`."
+            )
         if not isinstance(found, CGP):
-            raise WiringError(f"The procedure at {address!r} is a CGP, not {found!r}.")
+            raise WiringError(f"The procedure at {address!r} must be a CGP, not {found!r}.")
         return found
 
     def procedure_at(self, address: Address) -> CGP:
@@ -210,6 +214,10 @@ class Blueprint:
 
         resolved = {}
         for address, heard in hears.items():
+            if isinstance(address, tuple) and len(address) > 1:
+                holder = procedure_at(address[0])
+                if isinstance(holder, Composite) and address[1] in [p.name for p in holder.parts]:
+                    raise CGPError(f"{address!r} cannot be an address: it is the path of a part.")
             written = sources_in(heard, f"What {address!r} hears is a list of addresses")
             check_ports(joining.get(address) or self.given_at(address), len(written), repr(address))
             resolved[address] = [resolve(each, procedure_at, repr(address)) for each in written]

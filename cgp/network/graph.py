@@ -26,6 +26,8 @@ def sources_in(heard: object, wanted: str) -> list[Any]:
     """
     check_type(heard, Collection, wanted)
     assert isinstance(heard, Collection)
+    if isinstance(heard, str) and len(heard) > 1:
+        raise CGPError(f"{wanted}, not the text {heard!r}. For one name, write [{heard!r}].")
     # A set's own order differs from one process to the next, and the ports must not.
     return sorted(heard, key=repr) if isinstance(heard, set | frozenset) else list(heard)
 

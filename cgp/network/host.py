@@ -285,7 +285,9 @@ class Host(AsyncStepper, Generic[FrameT]):
                 async with self._turn():  # a command that came earlier may be about to spawn it
                     pass
             if not (node := self._node_at(place)):
-                raise CGPError(f"There is no task at {place!r} to kill.")
+                is_part = isinstance(self._address_of(place), PartPath)
+                hint = " A part has one only while its composite is open." if is_part else ""
+                raise CGPError(f"There is no task at {place!r} to kill.{hint}")
             await self.server.supervisor.kill(node)
         async with self._turn():
             for server in self._servers():

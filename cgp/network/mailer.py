@@ -1,12 +1,16 @@
-"""How a message is delivered: the sending task writes it into the listener's mailbox.
+"""The way of a message that is traced, or that something may happen to.
 
-No message passes through the server, and there is no queue. A message overwrites the slot for its
-port and is never a difference, so sending it again is harmless. That is what lets a restarted task
-simply start its order again.
+A message is delivered by one assignment, `listener.mailbox[port] = word`, which the sending
+task makes itself. None passes through the server, and there is no queue. In an ordinary run,
+that line is in `OnChange._decide_and_send_fast`, in `protocols/change.py`, and this file is not
+used at all.
 
-`Mailer.send` is the whole story: it takes a message past chaos, the interceptor and a link that may
-lose, delay or duplicate it, and tells the trace. While none of those is in use, a protocol's own
-fast order skips all that, and makes the one assignment itself.
+Otherwise the task calls `Mailer.send`. That takes the message past chaos, the interceptor and a
+link that may lose, delay or duplicate it, tells the trace, and then has the protocol's
+`_receive` make the same assignment.
+
+A message overwrites the slot for its port and is never a difference, so sending it again is
+harmless. That is what lets a restarted task simply start its order again.
 """
 
 from collections.abc import Callable

@@ -188,11 +188,11 @@ class Supervisor:
             self._root.fail(error)
         elif not self._root.failure:
             try:
-                self._restart(node, error)
+                self._restart_task(node, error)
             except Exception as error_in_trace:
                 self._root.fail(error_in_trace)
 
-    def _restart(self, node: Node, error: BaseException) -> None:
+    def _restart_task(self, node: Node, error: BaseException) -> None:
         address, cause = node.address, _describe(error)
         point = error.point if isinstance(error, Killed) else "in its own code"
         self._monitor.record("crash", address, cause=cause, point=point)
@@ -256,4 +256,6 @@ def _is_fatal(error: BaseException) -> bool:
 def _describe(error: BaseException) -> str:
     if isinstance(error, Killed | GroupFailed | CGPError):
         return str(error)
-    return f"{type(error).__name__}: {error}"
+    # A closed composite notes which part it was, and the innermost does so first.
+    parts = [note for note in vars(error).get("__notes__", []) if note.startswith("in its part ")]
+    return ", ".join([f"{type(error).__name__}: {error}", *dict.fromkeys(reversed(parts))])

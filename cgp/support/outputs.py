@@ -107,12 +107,17 @@ def check_outputs(
     for (one, _, _), (other, _, _) in combinations(wanted, 2):
         if _same_file(one, other):
             raise CGPError(f"{_name(one)} is named twice, and would be written over.")
+    for path, kind, _ in wanted:
+        if kind is not CHECKPOINT and _is_locked(path):  # a checkpoint's own job says so itself
+            raise CGPError(f"{_name(path)} is the checkpoint of a job that is running.")
     if force:
         return
     read = [path for path in inputs if path and path != "-"]
     for path, kind, _ in wanted:
         if any(_same_file(path, each) for each in read):
             objection: str | None = f"{_name(path)} is an input, and would be written over."
+        elif kind is CHECKPOINT:  # its job refuses any file but its own, even with force
+            continue
         else:
             objection = objection_to_replacing(path, kind)
         if objection:
@@ -150,6 +155,24 @@ def objection_to_replacing(path: PathLike, kind: Kind) -> str | None:
     if found:
         return f"{_name(path)} holds {found.name}, not {kind.name}."
     return f"{_name(path)} holds something other than {kind.name}."
+
+
+def lock_file_of(checkpoint: PathLike) -> Path:
+    """Return the file that a job holds locked for as long as it uses this checkpoint."""
+    target = path_of(checkpoint).resolve()
+    return target.with_name(f".{target.name[:100]}.lock")
+
+
+def _is_locked(path: PathLike) -> bool:
+    if not (lock_file := lock_file_of(path)).exists():
+        return False
+    from filelock import FileLock, Timeout  # which is slow to load, and seldom needed
+
+    try:
+        with FileLock(lock_file, timeout=0):  # a job that was killed leaves the file, but no lock
+            return False
+    except Timeout:
+        return True
 
 
 def _opening_of(file: Path) -> bytes:

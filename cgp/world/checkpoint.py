@@ -33,7 +33,7 @@ from cgp.support.files import (
     remove_leftovers,
     write_text,
 )
-from cgp.support.outputs import CHECKPOINT_LABEL
+from cgp.support.outputs import CHECKPOINT_LABEL, lock_file_of
 from cgp.support.text import quoted
 
 _RULE_AS_WRITTEN = re.compile(r"^(?:#R|x = .*, rule =) (\S+)", re.MULTILINE)
@@ -70,8 +70,7 @@ class Checkpoint:
         The lock is the operating system's, so it ends with the process, even one that is killed.
         It is on a file of its own, because each save replaces the checkpoint.
         """
-        target = self._path.resolve()
-        lock_file = target.with_name(f".{target.name[:100]}.lock")
+        lock_file = lock_file_of(self._path)
         lock = FileLock(lock_file, timeout=0)
         try:
             lock.acquire()

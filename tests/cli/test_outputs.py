@@ -93,3 +93,18 @@ def test_a_pattern_is_known_as_windows_saves_it(tmp_path, format, pattern):
     file = tmp_path / "saved"
     file.write_text(cgp.to_text(pattern, format), "utf-8-sig", newline="\r\n")
     assert outputs.objection_to_replacing(file, outputs.PATTERN) is None
+
+
+def test_a_checkpoint_is_safe_before_its_first_save(command):
+    def meddle(_):
+        assert "job that is running" in command("convert glider job.rle --force", 1)
+
+    cgp.run("glider", 4, "set", checkpoint="job.rle", progress=meddle)
+    for _ in range(2):
+        command("convert job.rle copy.mc")
+
+
+def test_resuming_keeps_the_earlier_trace(command):
+    command(line := "run glider -g 4 --trace t.jsonl --checkpoint job.rle")
+    earlier = Path("t.jsonl").read_text()
+    assert "earlier part" in command(line, 1) and Path("t.jsonl").read_text() == earlier

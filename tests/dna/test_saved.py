@@ -72,6 +72,15 @@ def test_a_saved_world_runs_nothing(line, before):
     assert sorted(os.listdir()) == ["mine.tcl", "w.tcl"] and Path("mine.tcl").read_text() == SAVED  # noqa: PTH208
 
 
+def test_a_note_above_the_header_leaves_it_data():
+    Path("noted.tcl").write_text(f"# mine\n\n{SAVED}")
+    assert dna.load("noted.tcl").population == dna.load(STORED).population
+    Path("noted.tcl").write_text(f"# mine\n{SAVED}save other.tcl\n")
+    with pytest.raises(cgp.CGPError, match="save"):
+        dna.load("noted.tcl")
+    assert not Path("other.tcl").exists()
+
+
 def test_it_runs_nothing_by_any_command(command):
     Path("mine.tcl").write_text(SAVED)
     Path("w.tcl").write_text(f"{HEADER}init\nsave mine.tcl\n")

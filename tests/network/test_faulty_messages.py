@@ -32,7 +32,10 @@ def test_one_loss_says_who_waits_for_whom(way):
         return LOST if (event.generation, event.address, event.to) == (3, "a", "c") else event.word
 
     async def main():
-        counter, hears = CGP(lambda state, *_: state + 1, initial=0), {"a": [], "b": [], "c": "ab"}
+        counter, hears = (
+            CGP(lambda state, *_: state + 1, initial=0),
+            {"a": [], "b": [], "c": ["a", "b"]},
+        )
         async with cgp.open_network(counter, hears, intercept=lose, **way) as network:
             with pytest.raises(cgp.TaskError, match=r"generation 3: 'c' waits for 'a'\. "):
                 await network.step(9)

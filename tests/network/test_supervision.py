@@ -139,6 +139,15 @@ def test_a_part_that_keeps_failing_is_passed_up(way):
     assert caught.value.address == leaf and isinstance(caught.value.__cause__, OSError)
 
 
+def test_a_closed_composite_names_the_part_that_failed():
+    async def main():
+        async with cgp.open_network(*failing(4)) as network:
+            await network.step(3)
+
+    with pytest.raises(cgp.TaskError, match=r"flaky, in its part 'inner', in its part 'leaf'$"):
+        trio.run(main)
+
+
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("mend", ["edit", "rewire", "remove"])
 def test_a_stopped_network_goes_on_after_a_change(way, mend):

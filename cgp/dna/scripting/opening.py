@@ -65,7 +65,7 @@ def open_saved_world(world: World, path: Path, check: Callable[[], None]) -> Non
 
 
 def _check_format(text: str, path: Path) -> None:
-    header = re.match(rf"\s*{HEADER} +(\d{{1,9}})\s", text)
+    header = re.match(rf"(?:\s*+#.*+)*?\s*+{HEADER} +(\d{{1,9}})\s", text)
     if not header:
         raise FormatError(f"{path.name} is damaged: it should begin '{HEADER} {FORMAT}'.")
     if int(header[1]) > FORMAT:

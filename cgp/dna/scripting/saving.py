@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from cgp.dna.lattice import KIND, XYZ, latest
 from cgp.dna.scripting.words import as_list, as_word
@@ -32,12 +33,13 @@ def save(world: World, path: PathLike, comment: str = "") -> None:
 
 
 def is_saved_world(path: PathLike) -> bool:
-    """Return whether a file begins with a saved world's header. If so, it is never run."""
+    """Return whether a saved world's header is among a file's first comments. It is never run."""
     with (
         suppress(OSError),
         path_of(path).open(encoding="utf-8-sig", errors="replace") as file,
     ):
-        return file.read(1000).lstrip().startswith(HEADER)
+        comments = takewhile(lambda line: line[:1] in ("", "#"), map(str.strip, file))
+        return any(line.startswith(HEADER) for line in comments)
     return False
 
 

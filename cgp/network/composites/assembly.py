@@ -181,6 +181,10 @@ def resolve(
     """
     check_type(heard, Hashable, f"{who} listens to an address")
     speaker, output, procedure = heard, None, procedure_at(heard)
+    if procedure is not None and isinstance(heard, str) and "." in heard:
+        other, name = heard.split(".", 1)
+        if isinstance(holder := procedure_at(other), Assembly) and name in holder.output_sources:
+            raise CGPError(f"{who} listens to {heard!r}, which is a name and an output too.")
     if procedure is None:  # then it may be a speaker and one of its outputs
         pair = heard.split(".", 1) if isinstance(heard, str) else heard
         if isinstance(pair, tuple | list) and len(pair) == 2:

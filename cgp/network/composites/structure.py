@@ -87,7 +87,14 @@ def closed_behaviour(
 
     def next_states(state: State, inputs: Sequence[Word], contexts: Any) -> State:
         each = zip(procedures, state, inputs_of_parts(state, inputs), contexts, strict=False)
-        return tuple([part.transition(own, heard, at) for part, own, heard, at in each])
+        decisions = []
+        try:
+            for procedure, own, heard, at in each:
+                decisions.append(procedure.transition(own, heard, at))
+        except Exception as error:
+            error.add_note(f"in its part {parts[len(decisions)].name!r}")
+            raise
+        return tuple(decisions)
 
     def transition(state: State, inputs: tuple[Word, ...], context: Context) -> State:
         addresses = (part_address(context.address, place) for place in range(len(parts)))

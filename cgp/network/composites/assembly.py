@@ -206,6 +206,8 @@ def resolve(
 def voice_of(speaker: CGP, output: Hashable, listener: CGP, port: int) -> Voice:
     """Return what gives the word on the wire from a speaker's output to a listener's port."""
     first, *others = sorted(_behind(listener, port)) or [port]
+    if output is None and not (others or speaker.output or speaker.outputs):
+        return lambda state: state
     if not others or not (speaker.output or speaker.outputs):
         return lambda state: _said(speaker, output, state, first)
 

@@ -75,7 +75,8 @@ def compose(part: CGP, columns: int = 2, rows: int = 2, *, memo: int = MEMO_SIZE
             neighbour = FromPart(its_y * columns + its_x, voice)
             if east or south:
                 port = MOORE.index((east, south))
-                sources.append(FromOutside(port, itemgetter(len(carried[port]))))
+                place = len(carried[port])
+                sources.append(FromOutside(port, itemgetter(place), place))
                 carried[port].append(neighbour)
             else:
                 sources.append(neighbour)

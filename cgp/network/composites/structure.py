@@ -5,10 +5,10 @@ on the way in or out, so each part hears in each tick just what it would hear in
 The composite's transition is then only this: gather each part's words, and call its transition.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
-from operator import itemgetter
+from operator import call, itemgetter
 from typing import Any, NamedTuple
 
 from attrs import field, frozen
@@ -37,10 +37,15 @@ class FromPart(NamedTuple):
 
 
 class FromOutside(NamedTuple):
-    """A port that hears one of the composite's own. `pick` takes its share of the word there."""
+    """A port that hears one of the composite's own. `pick` takes its share of the word there.
+
+    If that word is a *strip*, a tuple with one item for each port that hears it, `place` says which
+    item is this port's.
+    """
 
     port: int
     pick: Callable[[Word], Word]
+    place: int | None = None
 
 
 class Part(NamedTuple):
@@ -85,12 +90,13 @@ def closed_behaviour(
     remember: Callable[[Callable[..., Any]], Callable[..., Any]] = lru_cache(memo)
     inputs_of_parts = _gatherer(parts, remember if timeless else lambda function: function)
 
-    def next_states(state: State, inputs: Sequence[Word], contexts: Any) -> State:
-        each = zip(procedures, state, inputs_of_parts(state, inputs), contexts, strict=False)
-        decisions = []
+    transitions = [procedure.transition for procedure in procedures]
+    wake_conditions = [procedure.wake for procedure in procedures if procedure.wake]
+
+    def next_states(state: State, inputs: Sequence[Word], contexts: Iterable[Context]) -> State:
+        decisions: list[State] = []
         try:
-            for procedure, own, heard, at in each:
-                decisions.append(procedure.transition(own, heard, at))
+            decisions += map(call, transitions, state, inputs_of_parts(state, inputs), contexts)
         except Exception as error:
             error.add_note(f"in its part {parts[len(decisions)].name!r}")
             raise
@@ -101,10 +107,9 @@ def closed_behaviour(
         return next_states(state, inputs, map(Context, addresses, repeat(context.clock)))
 
     def wake(state: State, inputs: Sequence[Word]) -> bool:
-        each = zip(procedures, state, inputs_of_parts(state, inputs), strict=True)
-        return any(part.wake is None or part.wake(own, heard) for part, own, heard in each)
+        return any(map(call, wake_conditions, state, inputs_of_parts(state, inputs)))
 
-    can_sleep = all(procedure.wake for procedure in procedures)
+    can_sleep = len(wake_conditions) == len(parts)
     fields = {
         "parts": tuple(parts),
         "part_address": part_address,
@@ -132,23 +137,26 @@ def _gatherer(
     sources = [source for part in parts for source in part.sources]
     inner = [source for source in sources if isinstance(source, FromPart)]
     outer = [source for source in sources if isinstance(source, FromOutside)]
-    inner_places, outer_places = iter(range(len(inner))), iter(range(len(inner), len(sources)))
-    pickers = [
-        _picker(
-            [next(inner_places if isinstance(s, FromPart) else outer_places) for s in part.sources]
-        )
-        for part in parts
-    ]
-    inner_words = remember(lambda state: [voice(state[speaker]) for speaker, voice, _ in inner])
+    # If every word from outside is a strip, the strips end to end are the outer words already.
+    in_strips = bool(outer) and all(source.place is not None for source in outer)
+    if in_strips:
+        outer.sort(key=lambda source: (source.port, source.place))
+    # By identity, since two sources may be equal.
+    place_of = {id(source): place for place, source in enumerate([*inner, *outer])}
+    pickers = [_picker([place_of[id(source)] for source in part.sources]) for part in parts]
+    inner_words = remember(lambda state: tuple([voice(state[at]) for at, voice, _ in inner]))
 
     def inputs_of_parts(state: State, inputs: Sequence[Word]) -> list[tuple[Word, ...]]:
-        words = inner_words(state) + [pick(inputs[port]) for port, pick in outer]
+        if in_strips:
+            words = sum(inputs, inner_words(state))
+        else:
+            words = inner_words(state) + tuple([pick(inputs[port]) for port, pick, _ in outer])
         return [pick(words) for pick in pickers]
 
     return inputs_of_parts
 
 
-def _picker(places: list[int]) -> Callable[[list[Word]], tuple[Word, ...]]:
+def _picker(places: list[int]) -> Callable[[tuple[Word, ...]], tuple[Word, ...]]:
     if len(places) > 1:  # for fewer, `itemgetter` gives no tuple
         return itemgetter(*places)
     return lambda words: tuple([words[place] for place in places])

@@ -166,7 +166,7 @@ def free_name(function: FunctionType, name: str) -> object:
     if name in function.__code__.co_freevars and function.__closure__:
         return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
     names = function.__globals__
-    return names[name] if name in names else function.__builtins__[name]  # type: ignore[attr-defined]
+    return names[name] if name in names else function.__builtins__[name]
 
 
 def class_member(classes: tuple[type, ...], name: str) -> object:

@@ -166,7 +166,9 @@ def free_name(function: FunctionType, name: str) -> object:
     if name in function.__code__.co_freevars and function.__closure__:
         return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
     names = function.__globals__
-    return names[name] if name in names else function.__builtins__[name]
+    # By `getattr`, since mypy knows this attribute with a cold cache and not with a warm one.
+    built_in = getattr(function, "__builtins__")  # noqa: B009
+    return names[name] if name in names else built_in[name]
 
 
 def class_member(classes: tuple[type, ...], name: str) -> object:

@@ -87,7 +87,8 @@ def test_an_edited_model_is_not_served_from_the_cache(tmp_path):
     )
     line = [sys.executable, "-B", "-m", "cgp", "lab", "m.py:M", "-g", "1", "--json"]
     environment = os.environ | {"CGP_CACHE_DIR": str(tmp_path / "cache")}
-    for step, factor, compiles in [(1, 2, True), (1, 2, False), (3, 2, True), (3, 5, True)]:
+    # A module's number is read as the model runs, so a new STEP needs no new code.
+    for step, factor, compiles in [(1, 2, True), (1, 2, False), (3, 2, False), (3, 5, True)]:
         (tmp_path / "m.py").write_text(source.format(step, factor))
         done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert json.loads(done.stdout)["v"] == step * factor
